@@ -1,0 +1,1 @@
+"""Learn true labels, and who to trust, from noisy annotators."""
