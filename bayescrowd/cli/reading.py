@@ -1,0 +1,67 @@
+"""The flags that say how to read labels, for every command that reads them.
+
+Each is named after the keyword of `read` or `read_questions` that takes its value unchanged.
+"""
+
+from typing import Annotated, Any
+
+import typer
+
+
+def _flag(name: str, metavar: str | None, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Reading")
+
+
+Source = Annotated[
+    str,
+    typer.Argument(
+        metavar="LABELS", help="A table, a platform's export or its folder, or - for stdin."
+    ),
+]
+Format = Annotated[
+    str | None,
+    _flag(
+        "--format",
+        "NAME",
+        "long, wide, mace, grouped, mturk, label-studio, label-studio-csv, toloka, prodigy, "
+        "argilla, doccano, zooniverse, appen or sagemaker. By default the content decides.",
+    ),
+]
+Item = Annotated[str | None, _flag("--item", "COLUMN", "The column that names the items.")]
+Annotator = Annotated[
+    str | None,
+    _flag(
+        "--annotator",
+        "COLUMN",
+        "The column that names the annotators. For a wide table, their columns: a,b,c.",
+    ),
+]
+Label = Annotated[str | None, _flag("--label", "COLUMN", "The column that holds the labels.")]
+Question = Annotated[str | None, _flag("--question", "NAME", "Which of several questions to read.")]
+Classes = Annotated[
+    str | None,
+    _flag("--classes", "A,B,C", "Every class, in order. Of two, the second is the positive one."),
+]
+Gold = Annotated[str | None, _flag("--gold", "FILE", "Known labels, in the columns item,label.")]
+Repeats = Annotated[
+    str,
+    _flag(
+        "--repeats", "RULE", "When an annotator labels an item again: keep, first, last or refuse."
+    ),
+]
+By = Annotated[
+    str | None,
+    _flag(
+        "--by",
+        "COLUMN",
+        "Take each value of this column apart, or with 'question' each question of an export.",
+    ),
+]
+MultiLabel = Annotated[
+    bool, _flag("--multi-label", None, "Make a yes/no question of each option that can be ticked.")
+]
+Missing = Annotated[str | None, _flag("--missing", "A,B", "Labels that mean no answer.")]
+Decimal = Annotated[
+    str | None, _flag("--decimal", "MARK", "The decimal mark, . or , where 1,250 leaves it open.")
+]
+Sheet = Annotated[str | None, _flag("--sheet", "NAME", "Which sheet of a workbook to read.")]

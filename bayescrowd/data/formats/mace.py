@@ -1,0 +1,65 @@
+"""MACE's input: no header, one line an item and one column an annotator, both from 0."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from bayescrowd.data import spelling
+from bayescrowd.data.answers import Questions
+from bayescrowd.data.errors import DataError
+from bayescrowd.data.formats.grid import from_grid, numbered, sharing
+from bayescrowd.data.options import Options
+from bayescrowd.data.source import Source
+from bayescrowd.data.table import Table
+
+
+def matches(source: Source, options: Options) -> bool:
+    table = source.table
+    if not table.header_row or options.item or options.annotator or options.label:
+        return False
+    if not _holds_labels(table.header, table) or len(sharing(table.cells)) < len(table.header):
+        return False
+    counting = [str(i) for i in range(len(table.header) + 1)]
+    if len(table.header) > 2 and table.header in (counting[1:], counting[:-1]):
+        raise DataError(
+            f"{table.name}: the first row could be annotators' numbers or labels. "
+            "Say --format wide if it is a header, or --format mace if not."
+        )
+    if len(table.header) == 3 and not table.cells.duplicated([0, 1]).any():
+        raise DataError(
+            f"{table.name} has no header, and its columns could be item, annotator and label, or "
+            "three annotators. Add the header item,annotator,label, or say --format mace."
+        )
+    return True
+
+
+def read(source: Source, options: Options) -> Questions:
+    table = source.table
+    width = len(table.header)
+    top = {number: row for number, row in table.above.items() if _holds_labels(row, table)}
+    if top:
+        table = replace(
+            table, notes=[note for note in table.notes if "above the header" not in note]
+        )
+    # A DataFrame has no header row, and its column names are no labels.
+    if table.header_row:
+        top[table.header_row] = table.header
+    rows = [(row + [""] * width)[:width] for row in top.values()]
+    cells = pd.concat(
+        [pd.DataFrame(rows, pd.Index(top, np.int64), range(width), "str"), table.cells]
+    )
+    # A line of bare commas is an item that no one labelled, so it takes a number.
+    lines = np.union1d(cells.index, table.unfilled)
+    items = numbered(len(lines)).iloc[lines.searchsorted(cells.index)]
+    note = "Read a table without a header: items are lines and annotators columns, both from 0."
+    return from_grid(table, cells, items, numbered(width).tolist(), note)
+
+
+def _holds_labels(row: list[str], table: Table) -> bool:
+    """Whether most of a row's cells are like those below it, rather than names."""
+    cells = spelling.as_texts(filter(None, row))
+    below = spelling.as_texts(pd.unique(table.cells.head(2000).to_numpy().ravel()))
+    fractions = below.str.fullmatch(r"-?[0-9]*[.,][0-9]+").any()
+    seen = spelling.class_keys(cells).isin(spelling.class_keys(below))
+    return bool((seen | (spelling.is_number(cells) & fractions)).mean() > 0.5)

@@ -1,0 +1,41 @@
+"""The choices that steer a reader."""
+
+import csv
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from bayescrowd.data.errors import DataError, listed, quoted
+
+Names = str | Iterable[object]
+
+REPEATS = ("keep", "first", "last", "refuse")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The keywords of `read`, which describes them."""
+
+    format: str | None = None
+    item: str | None = None
+    annotator: str | None = None
+    label: str | None = None
+    question: str | None = None
+    classes: Names | None = None
+    repeats: str = "keep"
+    numeric: bool = False
+    missing: Names | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.repeats not in REPEATS:
+            raise DataError(f"--repeats is {quoted(self.repeats)}. Use one of {listed(REPEATS)}.")
+        if self.decimal not in (None, ".", ","):
+            raise DataError(f"--decimal is {quoted(self.decimal)}. Use '.' or ','.")
+
+
+def names(given: Names | None) -> list[str]:
+    """A list of names, from a sequence or from one line of CSV as typed after a flag."""
+    if isinstance(given, str):
+        given = next(csv.reader([" ".join(given.splitlines())], skipinitialspace=True), [])
+    return [] if given is None else [str(name).strip() for name in given]

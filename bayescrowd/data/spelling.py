@@ -1,0 +1,141 @@
+"""When two spellings are one class, and what that class is called.
+
+Everything here works on the distinct spellings at once, since a column of free text or of
+real-valued ratings can have millions.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bayescrowd.data.cells import column_text
+from bayescrowd.data.errors import DataError, listed, quoted
+from bayescrowd.data.labels import Codes, Floats
+from bayescrowd.data.ordering import natural_order
+
+# A code such as 007 is a name, not the number 7.
+_PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?"
+_REAL_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_WRITTEN_NUMBER = r"[+-]?[0-9.,]*[0-9](?:[eE][+-]?[0-9]+)?"
+_GROUPED = r"[+-]?[1-9][0-9]{{0,2}}(?:[{0}][0-9]{{3}})+"
+# What R, pandas, databases and spreadsheets write for no value.
+_GAPS = ["na", "n/a", "#n/a", "nan", "null", "<na>"]
+
+# Makes the error for the first of the spellings where a mask holds.
+Blame = Callable[[pd.Series, str], DataError]
+
+
+def as_texts(values: Iterable[object]) -> pd.Series:
+    column = values if isinstance(values, pd.Series) else pd.Series(list(values), dtype=object)
+    return column_text(column).str.strip()
+
+
+def class_keys(spellings: pd.Series) -> pd.Series:
+    """What is left of each spelling without its case, extra spaces and trailing zeros."""
+    keys = pc.utf8_lower(pc.utf8_normalize(pa.array(spellings, pa.large_string()), "NFC"))
+    words = pc.binary_join(pc.utf8_split_whitespace(keys), pa.scalar(" ", pa.large_string()))
+    keys = pd.Series(pd.array(words, dtype="str"), spellings.index)
+    decimal = keys.str.fullmatch(_PLAIN_NUMBER) & keys.str.contains(".", regex=False)
+    return keys.mask(decimal, keys.str.rstrip("0").str.rstrip(".")) if decimal.any() else keys
+
+
+def is_gap(spellings: pd.Series) -> pd.Series:
+    return spellings.str.lower().isin(_GAPS)
+
+
+def is_number(spellings: pd.Series) -> pd.Series:
+    return spellings.str.fullmatch(_WRITTEN_NUMBER)
+
+
+def with_decimal_points(spellings: pd.Series, decimal: str | None, blame: Blame) -> pd.Series:
+    """Write numbers with a decimal point and no thousands separator, if all are numbers."""
+    commas = spellings.str.contains(",", regex=False)
+    if (decimal != "," and not commas.any()) or not (
+        is_number(spellings) | (spellings == "")
+    ).all():
+        return spellings
+    if decimal is None:
+        fraction = commas & ~spellings.str.fullmatch(_GROUPED.format(",") + r"(?:\.[0-9]+)?")
+        doubtful = spellings.str.fullmatch(_GROUPED.format(".")) if fraction.any() else commas
+        if doubtful.any():
+            raise blame(
+                doubtful,
+                f"{quoted(spellings[doubtful].iloc[0])} could be a fraction or a number in the "
+                "thousands. Give the decimal mark with --decimal, or remove the separator.",
+            )
+        return spellings.str.replace(",", ".")
+    group = "." if decimal == "," else ","
+    grouped = spellings.str.fullmatch(_GROUPED.format(group) + f"(?:[{decimal}][0-9]+)?")
+    plain = spellings.mask(grouped, spellings.str.replace(group, ""))
+    return plain.str.replace(",", ".") if decimal == "," else plain
+
+
+def real_values(spellings: pd.Series, blame: Blame) -> Floats:
+    values = spellings.where(spellings.str.fullmatch(_REAL_NUMBER), "nan").astype(float)
+    if (wrong := ~np.isfinite(values)).any():
+        raise blame(
+            wrong,
+            f"{quoted(spellings[wrong].iloc[0])} is not a finite number, as a rating must be. "
+            "Correct it, name it with --missing, or choose a model for classes.",
+        )
+    return values.to_numpy() + 0.0  # Adding zero turns -0 into 0.
+
+
+def number_names(values: Floats) -> tuple[str, ...]:
+    return tuple(pa.array(values).cast(pa.string()).to_pylist())
+
+
+def choose_classes(spellings: pd.Series, counts: np.ndarray) -> tuple[str, ...]:
+    """One name for each class, in natural order: its commonest spelling, or plainest number."""
+    keys = class_keys(spellings)
+    number = keys.str.fullmatch(_PLAIN_NUMBER)
+    if number.all() and not keys.str.contains(".", regex=False).any():
+        spellings = keys
+    names = pd.DataFrame({"name": spellings, "key": keys, "number": number})
+    if not keys.is_unique:
+        names["rank"] = np.where(number, spellings.str.len(), -counts)
+        # Of spellings that are equally common, the one with fewer capitals sorts first.
+        names = names.sort_values(["rank", "name"], ascending=[True, False]).drop_duplicates("key")
+    numbers, words = names["name"][names["number"]], names["name"][~names["number"]]
+    if is_number(words).all() and words.str.fullmatch(_REAL_NUMBER).all():
+        numbers, words = names["name"], words[:0]
+    numbers = numbers.iloc[natural_order(numbers)]
+    return (
+        *numbers.iloc[np.argsort(numbers.astype(float).to_numpy(), kind="stable")].tolist(),
+        *words.iloc[natural_order(words)].tolist(),
+    )
+
+
+def class_codes(labels: Iterable[object], classes: Sequence[str]) -> Codes:
+    """Each label's position in `classes`, by the spelling rules of `read`, or -1 if it has none.
+
+    Examples
+    --------
+    >>> class_codes(["Dog", "cat ", "bird"], ("cat", "dog")).tolist()
+    [1, 0, -1]
+    """
+    rows, distinct = as_texts(labels).factorize()
+    names = pd.Series(classes, dtype="str")
+    codes = pd.Index(names).get_indexer(distinct)
+    if (other := codes < 0).any():
+        keys = class_keys(names).drop_duplicates(keep=False)
+        spellings = pd.Series(distinct[other])
+        if is_number(names).all():
+            spellings = spellings.str.replace(",", ".")
+        found = pd.Index(keys).get_indexer(class_keys(spellings))
+        codes[other] = np.append(keys.index, -1)[found]
+    return codes.astype(np.int32)[rows]
+
+
+def declared_codes(spellings: pd.Series, classes: Sequence[str], blame: Blame) -> Codes:
+    codes = class_codes(spellings, classes)
+    if (unknown := pd.Series(codes < 0, spellings.index)).any():
+        raise blame(
+            unknown,
+            f"the label {quoted(spellings[unknown].iloc[0])} is not one of the classes "
+            f"{listed(classes)}. Correct it, or list every class with --classes.",
+        )
+    return codes

@@ -1,0 +1,67 @@
+"""CSV output that is quick to write and safe to open in a spreadsheet."""
+
+import io
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bayescrowd.data.cells import column_text, guard
+
+_CELLS_AT_ONCE = 1_000_000
+
+
+def write_csv(frame: pd.DataFrame, target: str | os.PathLike[str] | IO[Any]) -> None:
+    """Write a table as UTF-8 CSV.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe, which `read`
+    takes off again. Missing values are empty, and floats keep every digit.
+
+    Parameters
+    ----------
+    frame : DataFrame
+        Its index is written too, if it has a name.
+    target : path or stream
+        A text or binary stream is left open.
+    """
+    if isinstance(target, str | os.PathLike):
+        with Path(target).open("wb") as file:
+            file.writelines(_blocks(frame))
+        return
+    # Going under a text stream keeps the output UTF-8 whatever the terminal's encoding is.
+    target.flush()
+    stream = getattr(target, "buffer", target)
+    for block in _blocks(frame):
+        stream.write(block.decode() if isinstance(stream, io.TextIOBase) else block)
+    stream.flush()
+
+
+def _blocks(frame: pd.DataFrame) -> Iterator[bytes]:
+    if any(name is not None for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    yield (",".join(_fields(pd.Series(list(frame.columns))).to_pylist()) + "\n").encode()
+    comma, newline, nothing = (pa.scalar(text, pa.large_string()) for text in (",", "\n", ""))
+    step = max(1, _CELLS_AT_ONCE // max(1, frame.shape[1]))
+    for start in range(0, len(frame), step):
+        columns = [_fields(column) for _, column in frame.iloc[start : start + step].items()]
+        rows = pc.binary_join_element_wise(*columns, comma)
+        lines = pc.binary_join_element_wise(rows, nothing, newline)
+        block = pa.LargeListArray.from_arrays([0, len(lines)], lines)
+        yield pc.binary_join(block, nothing)[0].as_buffer().to_pybytes()
+
+
+def _fields(column: pd.Series) -> pa.Array:
+    if pd.api.types.is_float_dtype(column) or pd.api.types.is_integer_dtype(column):
+        fields = pa.array(column, from_pandas=True).cast(pa.large_string()).fill_null("")
+    else:
+        texts = guard(column_text(column))
+        # Some spreadsheets split at semicolons and tabs, which could bare a formula.
+        special = texts.str.contains('[",;\t\r\n]')
+        if special.any():
+            texts = texts.mask(special, '"' + texts.str.replace('"', '""') + '"')
+        fields = pa.array(texts, pa.large_string())
+    return pa.chunked_array(fields).combine_chunks()
