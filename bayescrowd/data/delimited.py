@@ -32,7 +32,7 @@ def read_delimited(name: str, text: str) -> Table:
     )
     if table.short and _cut_short(table, text):
         raise DataError(
-            f"{place(name, table.short[-1])} stops before its last cell, so the file seems cut "
+            f"{place(name, max(table.short))} stops before its last cell, so the file seems cut "
             "short. Save or download it again, or complete the row."
         )
     if "'" not in text:
@@ -42,8 +42,11 @@ def read_delimited(name: str, text: str) -> Table:
 
 
 def _cut_short(table: Table, text: str) -> bool:
-    """Whether the last row is unfinished and no other row is short."""
-    return table.short == list(table.cells.index[-1:]) and not text.endswith(("\n", "\r"))
+    """Whether the last row has no line ending, and fewer cells than any other."""
+    others = dict(table.short)
+    last = others.pop(table.cells.index[-1], None)
+    shortest = last is not None and all(last < n_cells for n_cells in others.values())
+    return shortest and not text.endswith(("\n", "\r"))
 
 
 def _head(text: str, delimiter: str) -> list[list[str]]:

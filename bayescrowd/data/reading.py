@@ -1,6 +1,7 @@
 """The entry points: from a file or a DataFrame to Labels."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -207,13 +208,13 @@ def _validate(
 def _questions(source: Readable, options: Options, by: str | None) -> Questions:
     """The questions that the user asked for."""
     opened = open_source(source, options.sheet)
-    questions = read_format(opened, options)
+    questions, wanted = read_format(opened, options)
     if not questions:
         raise DataError(
             f"{opened.name} has no choices or ratings. Check that the export includes the "
             "annotations. Spans, boxes and free text cannot be read."
         )
-    questions = _narrow(opened.name, questions, options.question)
+    questions = _narrow(opened.name, questions, wanted)
     own = by is not None and header_key(by) == "question"
     if own and (len(questions) > 1 or not opened.has_columns("question")):
         return questions
@@ -233,8 +234,10 @@ def _questions(source: Readable, options: Options, by: str | None) -> Questions:
 def _narrow(source: str, questions: Questions, wanted: str | None) -> Questions:
     """The question that is wanted, or else all but comment boxes and those no one answered."""
     if wanted is not None:
+        # The user may give the whole name of a column, such as Answer.animal.
+        bare = header_key(re.sub(r"(?i)^(answer\.|output:)|\.label$", "", wanted))
         found = [name for name in questions if name == wanted] or [
-            name for name in questions if header_key(name) == header_key(wanted)
+            name for name in questions if header_key(name) in (header_key(wanted), bare)
         ]
         if not found:
             raise DataError(

@@ -60,8 +60,10 @@ class Table:
         Indexed by row number as a spreadsheet shows it. Columns are numbered as in `header`.
     above : dict
         The rows above the header, by number: usually a title.
-    short, unfilled : lists of int
-        The rows with fewer cells than the header, and those whose cells are all empty.
+    short : dict
+        How many cells there are in each row that has fewer than the header.
+    unfilled : list of int
+        The rows that had several cells, all empty.
     """
 
     name: str
@@ -70,7 +72,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     header_row: int = 0
     above: dict[int, list[str]] = field(default_factory=dict)
-    short: list[int] = field(default_factory=list)
+    short: dict[int, int] = field(default_factory=dict)
     unfilled: list[int] = field(default_factory=list)
 
     def has(self, *names: str) -> bool:
@@ -130,12 +132,14 @@ class Table:
             )
         return found[0] if found else None
 
-    def refuse_short_rows(self) -> None:
-        if self.short:
-            raise DataError(
-                f"{place(self.name, self.short[0])} has fewer cells than the header's "
-                f"{len(self.header)}. Add the missing cells, even if empty, or remove the row."
-            )
+    def refuse_short_rows(self, needed: int | None = None) -> None:
+        """Refuse a row with fewer cells than are `needed`, by default those of the header."""
+        for row, n_cells in self.short.items():
+            if needed is None or n_cells < needed:
+                raise DataError(
+                    f"{place(self.name, row)} has {counted(n_cells, 'cell')}, but the header has "
+                    f"{len(self.header)}. Add the missing cells, even if empty, or remove the row."
+                )
 
 
 def known_names(row: Sequence[str]) -> int:
@@ -191,7 +195,7 @@ def from_rows(name: str, rows: Iterable[list[str]], *, ragged: bool = False) -> 
         header = header + [""] * (max(_extent(row) for _, row in head[start:]) - len(header))
     width, needed = len(header), _extent(header)
 
-    short, blocks, n_cells = [], [], 0
+    short, blocks, n_cells = {}, [], 0
     batches = chain([tuple(head[start + 1 :])], batched(filled, 1 + 500_000 // width))
     for batch in batches:
         n_cells += len(batch) * width
@@ -204,7 +208,7 @@ def from_rows(name: str, rows: Iterable[list[str]], *, ragged: bool = False) -> 
                     "cell that holds the separator, such as a number with a decimal comma."
                 )
             if len(row) < needed and not ragged:
-                short.append(number)
+                short[number] = len(row)
         grid = [(row + [""] * (width - len(row)))[:width] for _, row in batch]
         index = pd.Index([number for number, _ in batch], dtype=np.int64)
         blocks.append(pd.DataFrame(grid, index, range(width), dtype="str"))

@@ -9,13 +9,38 @@ from types import ModuleType
 
 from bayescrowd.data.answers import Questions
 from bayescrowd.data.errors import DataError, listed, quoted
-from bayescrowd.data.formats import grouped, long, mace, wide
+from bayescrowd.data.formats import (
+    appen,
+    argilla,
+    doccano,
+    grouped,
+    label_studio,
+    label_studio_csv,
+    long,
+    mace,
+    mturk,
+    prodigy,
+    sagemaker,
+    toloka,
+    wide,
+    zooniverse,
+)
 from bayescrowd.data.options import Options
 from bayescrowd.data.source import Source
 from bayescrowd.data.table import header_key
 
 # The first that matches is used, so the most particular come first.
 _MODULES: dict[str, ModuleType] = {
+    "sagemaker": sagemaker,
+    "doccano": doccano,
+    "label-studio": label_studio,
+    "argilla": argilla,
+    "prodigy": prodigy,
+    "mturk": mturk,
+    "label-studio-csv": label_studio_csv,
+    "toloka": toloka,
+    "zooniverse": zooniverse,
+    "appen": appen,
     "long": long,
     "grouped": grouped,
     "mace": mace,
@@ -25,12 +50,20 @@ _MODULES: dict[str, ModuleType] = {
 FORMATS = tuple(_MODULES)
 
 
-def read_format(source: Source, options: Options) -> Questions:
+def read_format(source: Source, options: Options) -> tuple[Questions, str | None]:
+    """The source's questions, and the one that the user named, if any."""
+    module = _choose(source, options)
+    # In an export, the column that holds the labels is a question.
+    wanted = options.question or (None if module is long else options.label)
+    return module.read(source, options), wanted
+
+
+def _choose(source: Source, options: Options) -> ModuleType:
     if options.format is None:
         # What nothing recognises is most likely a long table with unusual names.
         matching = (module for module in _MODULES.values() if module.matches(source, options))
-        return next(matching, long).read(source, options)
+        return next(matching, long)
     for name, module in _MODULES.items():
         if header_key(name) == header_key(options.format):
-            return module.read(source, options)
+            return module
     raise DataError(f"--format is {quoted(options.format)}. Use one of {listed(FORMATS, 40)}.")

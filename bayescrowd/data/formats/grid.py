@@ -7,7 +7,7 @@ import pandas as pd
 
 from bayescrowd.data import spelling
 from bayescrowd.data.answers import Answers, Questions
-from bayescrowd.data.errors import DataError, counted, listed
+from bayescrowd.data.errors import DataError, counted
 from bayescrowd.data.table import Table
 
 _CELLS_TO_JUDGE_BY = 500_000
@@ -69,7 +69,7 @@ def from_grid(
     if table.short:
         notes += (
             f"Read the cells missing from the end of {counted(len(table.short), 'row')} as empty "
-            f"(row {listed(table.short, 3).replace("'", '')}).",
+            f"(the first is row {min(table.short)}).",
         )
     return {"label": Answers(table.name, rows, (*table.notes, *notes), grid=True)}
 
