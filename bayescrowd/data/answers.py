@@ -10,7 +10,10 @@ from bayescrowd.data.cells import PIPE
 from bayescrowd.data.errors import DataError, place
 from bayescrowd.data.ordering import sorted_codes
 from bayescrowd.data.records import TICKS, Record
+from bayescrowd.data.spelling import class_keys
 from bayescrowd.data.table import Table
+
+MAX_QUESTIONS = 1000
 
 # In the `drop` column: the row is a known answer, so it is neither a label nor a loss.
 GOLD_ROW = "(gold)"
@@ -67,7 +70,7 @@ def from_columns(
 
 def unless(status: pd.Series, kept: Collection[str]) -> pd.Series:
     """Each row's status as a reason to drop it, or nothing if it is one of `kept`."""
-    status = status.str.lower()
+    status = class_keys(status)
     return status.mask(status.isin(kept), "")
 
 
@@ -108,9 +111,6 @@ class Collector:
             name: Answers(self.source, rows.assign(label=pd.array(label, "str")), notes, TICKS)
             for name, label in labels.items()
         }
-
-
-MAX_QUESTIONS = 1000
 
 
 def check_questions(source: str, n_questions: int) -> None:

@@ -58,5 +58,8 @@ def unguard(texts: pd.Series) -> pd.Series:
 
 
 def _formula_like(texts: pd.Series) -> pd.Series:
-    risky = texts.str.match(_FORMULA)
-    return risky & ~texts.str.fullmatch(_NUMBER) if risky.any() else risky
+    # Trimming finds the few candidates far sooner than a regular expression does.
+    risky = texts.str.lstrip("'=+-@ \t\r\n") != texts
+    some = texts[risky]
+    risky[risky] = (some.str.match(_FORMULA) & ~some.str.fullmatch(_NUMBER)).to_numpy()
+    return risky

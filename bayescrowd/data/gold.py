@@ -15,7 +15,7 @@ from bayescrowd.data.options import Options, names
 from bayescrowd.data.source import Readable, open_source
 from bayescrowd.data.table import Table, from_frame
 
-Gold = Readable | pd.Series | Mapping[Any, Any]
+type Gold = Readable | pd.Series | Mapping[Any, Any]
 
 
 def open_gold(gold: Gold) -> Table:
@@ -106,7 +106,7 @@ def add_gold(
         labels = recoded(
             labels, every.searchsorted(labels.class_values), spelling.number_names(every)
         )
-        codes = every.searchsorted(values)
+        codes = every.searchsorted(values).astype(np.int32)
     else:
         codes = spelling.declared_codes(label, labels.classes, known.error)
     refuse_conflicts(known, codes)

@@ -181,7 +181,7 @@ def _read(
 
     with _whole_characters(source):
         questions = _questions(source, options, by)
-    golds = {} if gold_table is None else _share_gold(gold_table, questions, options, by)
+    golds: Questions = {} if gold_table is None else _share_gold(gold_table, questions, options, by)
     found = {}
     for name, answers in questions.items():
         known = golds.get(name)

@@ -2,11 +2,12 @@
 
 import gzip
 import io
+import math
 import os
 import sys
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
@@ -21,10 +22,11 @@ from bayescrowd.data.records import Record, looks_like_json, parse_records
 from bayescrowd.data.table import Table, check_size, from_frame
 from bayescrowd.data.workbook import read_workbook
 
-Readable = str | os.PathLike[str] | pd.DataFrame
+type Readable = str | os.PathLike[str] | pd.DataFrame
 
 MAX_UNPACKED_BYTES = 1 << 30
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
@@ -64,7 +66,8 @@ class Source:
 
     def records_in(self, path: PurePosixPath) -> list[Record]:
         name = f"{self.name}/{path}"
-        return parse_records(name, _decode(name, self.files[path]()))
+        text, _ = _decode(name, self.files[path]())
+        return parse_records(name, text)
 
 
 def open_source(source: Readable, sheet: str | None = None, name: str = "DataFrame") -> Source:
@@ -113,9 +116,12 @@ def _open_bytes(name: str, data: bytes, sheet: str | None, packed: bool = False)
         return _open_files(name, files, sheet, packed=True)
     if data.startswith(b"PAR1") and b"\0" in data[:4096]:
         return Source(name, from_frame(name, _unpack(name, lambda: _read_parquet(name, data))))
-    text = _decode(name, data)
+    text, encoding = _decode(name, data)
     if not looks_like_json(text):
-        return Source(name, read_delimited(name, text))
+        table = read_delimited(name, text)
+        if encoding == "cp1252":
+            table.notes.append("The file is not UTF-8, so it was read as Windows-1252.")
+        return Source(name, table)
     if records := parse_records(name, text):
         return Source(name, records=records)
     raise DataError(f"{name} is empty. Check that it was exported in full.")
@@ -123,33 +129,36 @@ def _open_bytes(name: str, data: bytes, sheet: str | None, packed: bool = False)
 
 def _open_files(
     name: str,
-    files: dict[PurePosixPath, Callable[[], bytes]],
+    files: Mapping[PurePosixPath, Callable[[], bytes]],
     sheet: str | None,
     packed: bool = False,
 ) -> Source:
-    files = {
+    visible = {
         path: load
         for path, load in files.items()
         if not any(part.startswith((".", "__MACOSX")) for part in path.parts)
     }
-    if not files:
+    if not visible:
         raise DataError(f"{name} holds no files. Check the path.")
-    (path, load), *others = files.items()
+    (path, load), *others = visible.items()
     if others or "worker-response" in path.parts:
-        return Source(name, files=files)
+        return Source(name, files=visible)
     return _open_bytes(f"{name}/{path}", load(), sheet, packed)
 
 
-def _decode(name: str, data: bytes) -> str:
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
-    ).best()
+def _decode(name: str, data: bytes) -> tuple[str, str]:
+    """The text and its encoding."""
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    # The library ranks by how much like prose the text looks, which a table of ids does not.
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise DataError(
-            f"{name} is not text in UTF-8, UTF-16 or Windows-1252, nor an .xlsx or Parquet file. "
-            "Save it as CSV in UTF-8."
+            f"{name} is not an .xlsx or Parquet file, nor text in UTF-8, UTF-16 or Windows-1252 "
+            "without NUL characters. Save it as CSV in UTF-8."
         )
-    return text
+    return text, match.encoding
 
 
 def _unpack[T](name: str, unpack: Callable[[], T]) -> T:

@@ -19,8 +19,10 @@ from bayescrowd.data.ordering import natural_order
 # A code such as 007 is a name, not the number 7.
 _PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?"
 _REAL_NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_WRITTEN_NUMBER = r"[+-]?[0-9.,]*[0-9](?:[eE][+-]?[0-9]+)?"
-_GROUPED = r"[+-]?[1-9][0-9]{{0,2}}(?:[{0}][0-9]{{3}})+"
+_WRITTEN_NUMBER = (
+    r"[+-]?(?:[0-9]{1,3}(?: [0-9]{3})+|[0-9.,]*[0-9])(?:[.,][0-9]+)?(?:[eE][+-]?[0-9]+)?"
+)
+_GROUPED = r"[+-]?[1-9][0-9]{{0,2}}(?:[{0}][0-9]{{3}})+(?:[{1}][0-9]+)?"
 # What R, pandas, databases and spreadsheets write for no value.
 _GAPS = ["na", "n/a", "#n/a", "nan", "null", "<na>"]
 
@@ -34,12 +36,26 @@ def as_texts(values: Iterable[object]) -> pd.Series:
 
 
 def class_keys(spellings: pd.Series) -> pd.Series:
-    """What is left of each spelling without its case, extra spaces and trailing zeros."""
-    keys = pc.utf8_lower(pc.utf8_normalize(pa.array(spellings, pa.large_string()), "NFC"))
-    words = pc.binary_join(pc.utf8_split_whitespace(keys), pa.scalar(" ", pa.large_string()))
-    keys = pd.Series(pd.array(words, dtype="str"), spellings.index)
-    decimal = keys.str.fullmatch(_PLAIN_NUMBER) & keys.str.contains(".", regex=False)
-    return keys.mask(decimal, keys.str.rstrip("0").str.rstrip(".")) if decimal.any() else keys
+    """What is left of each spelling without its case, extra spaces, full stop and extra zeros."""
+    words = pc.utf8_split_whitespace(pa.array(_plain(spellings).str.lower(), pa.large_string()))
+    joined = pc.binary_join(words, pa.scalar(" ", pa.large_string()))
+    keys = pd.Series(pd.array(joined, dtype="str"), spellings.index)
+    if not (dotted := keys.str.contains("[.+-]")).any():
+        return keys
+    some = keys[dotted]
+    some = some.mask(some.str.contains(r"[a-z]\.$"), some.str.removesuffix("."))
+    zeros = some.str.fullmatch(_PLAIN_NUMBER) & some.str.contains(".", regex=False)
+    some = some.mask(zeros, some.str.rstrip("0").str.rstrip("."))
+    if (exponent := some.str.fullmatch(_PLAIN_NUMBER + "e[+-][0-9]{1,2}")).any():
+        some[exponent] = list(number_names(some[exponent].astype(float).to_numpy()))
+    keys[dotted] = some.array
+    return keys
+
+
+def _plain(spellings: pd.Series) -> pd.Series:
+    """The same text without typography: full-width forms, loose accents, the long minus sign."""
+    normal = pc.utf8_normalize(pa.array(spellings, pa.large_string()), "NFKC")
+    return pd.Series(pd.array(normal, dtype="str"), spellings.index).str.replace("−", "-")
 
 
 def is_gap(spellings: pd.Series) -> pd.Series:
@@ -52,25 +68,33 @@ def is_number(spellings: pd.Series) -> pd.Series:
 
 def with_decimal_points(spellings: pd.Series, decimal: str | None, blame: Blame) -> pd.Series:
     """Write numbers with a decimal point and no thousands separator, if all are numbers."""
-    commas = spellings.str.contains(",", regex=False)
-    if (decimal != "," and not commas.any()) or not (
-        is_number(spellings) | (spellings == "")
-    ).all():
+    numbers = _plain(spellings)
+    if not is_number(numbers).all():
         return spellings
-    if decimal is None:
-        fraction = commas & ~spellings.str.fullmatch(_GROUPED.format(",") + r"(?:\.[0-9]+)?")
-        doubtful = spellings.str.fullmatch(_GROUPED.format(".")) if fraction.any() else commas
+    numbers = numbers.str.replace(" ", "")
+    commas = numbers.str.contains(",", regex=False)
+    if decimal is None and commas.any():
+        doubtful = numbers.str.fullmatch(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+        sure_comma = commas & ~numbers.str.fullmatch(_GROUPED.format(",", "."))
+        sure_point = numbers.str.contains(".", regex=False) & ~doubtful & ~sure_comma
+        if sure_comma.any():
+            doubtful &= ~commas
+        elif sure_point.any():
+            doubtful &= commas & ~(commas & sure_point).any()
         if doubtful.any():
             raise blame(
                 doubtful,
                 f"{quoted(spellings[doubtful].iloc[0])} could be a fraction or a number in the "
                 "thousands. Give the decimal mark with --decimal, or remove the separator.",
             )
-        return spellings.str.replace(",", ".")
+        decimal = "," if sure_comma.any() else "."
+    if decimal is None:
+        return numbers
     group = "." if decimal == "," else ","
-    grouped = spellings.str.fullmatch(_GROUPED.format(group) + f"(?:[{decimal}][0-9]+)?")
-    plain = spellings.mask(grouped, spellings.str.replace(group, ""))
-    return plain.str.replace(",", ".") if decimal == "," else plain
+    grouped = numbers.str.fullmatch(_GROUPED.format(group, decimal))
+    numbers = numbers.mask(grouped, numbers.str.replace(group, "")).str.replace(decimal, ".")
+    # A label such as 1,2,3 is no number after all.
+    return numbers if numbers.str.fullmatch(_REAL_NUMBER).all() else spellings
 
 
 def real_values(spellings: pd.Series, blame: Blame) -> Floats:
@@ -100,7 +124,7 @@ def choose_classes(spellings: pd.Series, counts: np.ndarray) -> tuple[str, ...]:
         # Of spellings that are equally common, the one with fewer capitals sorts first.
         names = names.sort_values(["rank", "name"], ascending=[True, False]).drop_duplicates("key")
     numbers, words = names["name"][names["number"]], names["name"][~names["number"]]
-    if is_number(words).all() and words.str.fullmatch(_REAL_NUMBER).all():
+    if words.str.fullmatch(_REAL_NUMBER).all():
         numbers, words = names["name"], words[:0]
     numbers = numbers.iloc[natural_order(numbers)]
     return (

@@ -8,6 +8,8 @@ from itertools import batched, chain, islice
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from bayescrowd.data.cells import cell_text, column_text
 from bayescrowd.data.errors import DataError, counted, listed, place, quoted
@@ -42,6 +44,7 @@ ROLES = {
     ),
     "gold": (["gold", "goldlabel", "truth", "truelabel", "groundtruth", "true", "correctlabel"],),
 }
+_TOTALS = ("total", "totals", "grandtotal")
 _KNOWN = {name for groups in ROLES.values() for group in groups for name in group}
 
 
@@ -159,10 +162,20 @@ def find_header(head: Sequence[Sequence[str]]) -> int:
     if usual > 1:
         full = [i for i in full if sum(bool(cell.strip()) for cell in head[i]) > 1] or full
     first = full[0] if full else 0
+    if _groups_names(head[first : first + 2]):
+        first += 1
     # A header above rows that are too long is still the header, and a subtitle can be as
     # wide as a narrow table.
     named = (i for i, row in enumerate(head[: first + 6]) if known_names(row) > 1)
     return first if known_names(head[first]) > 1 else next(named, first)
+
+
+def _groups_names(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row has gaps where it spans the distinct names in the second."""
+    if len(rows) < 2 or known_names(rows[0]):
+        return False
+    upper, lower = ({cell.strip() for cell in row} - {""} for row in rows)
+    return len(upper) + 1 < len(lower) == _extent(rows[1]) and not upper & lower
 
 
 def check_size(name: str, n_cells: int) -> None:
@@ -241,24 +254,39 @@ def tidy(table: Table) -> Table:
     filled = np.zeros(len(table.cells), bool)
     for name, (_, raw) in zip(table.header, table.cells.items()):
         column = raw.str.strip()
-        has_text = (column != "").to_numpy()
-        if name.strip() or has_text.any():
-            n_spaced += int((column != raw).sum())
-            filled |= has_text
+        sizes, raw_sizes = (pc.binary_length(pa.array(c.array)).to_numpy() for c in (column, raw))
+        if name.strip() or sizes.any():
+            n_spaced += int(np.count_nonzero(sizes != raw_sizes))
+            filled |= sizes > 0
             header.append(name.strip())
             columns.append(column)
     if n_spaced:
         notes.append(f"Removed the spaces around {counted(n_spaced, 'cell')}.")
     cells = pd.DataFrame(dict(enumerate(columns)), table.cells.index)
-
-    # Joining files end to end repeats the header, with or without its byte-order mark.
-    if table.header_row and known_names(header):
-        again = cells[cells[len(header) - 1].isin([header[-1]])]
-        again = again[(again.iloc[:, 1:] == header[1:]).all(axis=1)]
-        again = again[again[0].str.strip('\ufeff"') == header[0]]
-        if len(again):
-            filled &= ~cells.index.isin(again.index)
-            notes.append(f"Skipped {counted(len(again), 'repeat')} of the header.")
-    return replace(
+    table = replace(
         table, header=header, cells=cells if filled.all() else cells[filled], notes=notes
     )
+    return _without_furniture(table) if table.header_row and filled.any() else table
+
+
+def _without_furniture(table: Table) -> Table:
+    """Deal with the rows of a spreadsheet that would pass for data."""
+    header, cells = table.header, table.cells
+    first = cells[0]
+    if header_key(first.iloc[-1]).rstrip(":") in _TOTALS and (first == first.iloc[-1]).sum() == 1:
+        raise DataError(
+            f"{place(table.name, cells.index[-1])} starts with {quoted(first.iloc[-1])}, so it "
+            "seems to sum up the others. Remove the row, or move it up if it is data."
+        )
+    if not known_names(header):
+        return table
+    # Joining files end to end repeats the header, perhaps after a byte-order mark.
+    extra = cells[cells[len(header) - 1] == header[-1]]
+    same = (extra.iloc[:, 1:] == header[1:]).all(axis="columns")
+    rows = list(extra.index[same & (extra[0].str.strip('\ufeff"') == header[0])])
+    if cells.iloc[0].str.fullmatch("-*").all():
+        rows.append(cells.index[0])
+    if not rows:
+        return table
+    note = f"Skipped {counted(len(rows), 'row')} repeating or underlining the header."
+    return replace(table, cells=cells.drop(rows), notes=[*table.notes, note])

@@ -18,6 +18,8 @@ from bayescrowd.data.ordering import sorted_codes
 
 Mask = NDArray[np.bool_]
 
+_MOST_IDS_TO_COMPARE = 100_000
+
 
 class _Sieve:
     """The rows that are still kept, and why the others went. The first reason counts."""
@@ -69,7 +71,7 @@ def validate(answers: Answers, options: Options, known: Answers | None = None) -
         raise DataError(f"{answers.source} has no labels to use{why}. {remedy}.")
     item, items = _ids(kept, "item")
     annotator, annotators = _ids(kept, "annotator")
-    notes += _case_twins(annotators)
+    notes += _twins(items, "items") + _twins(annotators, "annotators")
     pair = item.astype(np.int64) * len(annotators) + annotator
     if options.repeats != "keep":
         once = ~_repeats(kept, pair, options.repeats)
@@ -185,11 +187,14 @@ def _ids(answers: Answers, role: str) -> tuple[Codes, pd.Index]:
     return codes, ids
 
 
-def _case_twins(annotators: pd.Index) -> list[str]:
-    twins = annotators[annotators.str.lower().duplicated(keep=False)]
+def _twins(ids: pd.Index, role: str) -> list[str]:
+    """Ids stay as typed, but two that look alike are more often a slip than not."""
+    if len(ids) > _MOST_IDS_TO_COMPARE:
+        return []
+    twins = ids[spelling.class_keys(pd.Series(ids)).duplicated(keep=False).to_numpy()]
     if twins.empty:
         return []
-    return [f"Kept apart annotators that differ only in letter case: {listed(twins, 6)}."]
+    return [f"Kept apart {role} that differ only in how they are typed: {listed(twins, 6)}."]
 
 
 def _repeats(answers: Answers, pair: NDArray[np.int64], rule: str) -> Mask:

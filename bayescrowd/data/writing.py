@@ -13,6 +13,8 @@ import pyarrow.compute as pc
 from bayescrowd.data.cells import column_text, guard
 
 _CELLS_AT_ONCE = 1_000_000
+# Some spreadsheets split at semicolons and tabs, which could bare a formula.
+_NEED_QUOTES = b'",;\t\r\n'
 
 
 def write_csv(frame: pd.DataFrame, target: str | os.PathLike[str] | IO[Any]) -> None:
@@ -49,19 +51,25 @@ def _blocks(frame: pd.DataFrame) -> Iterator[bytes]:
     for start in range(0, len(frame), step):
         columns = [_fields(column) for _, column in frame.iloc[start : start + step].items()]
         rows = pc.binary_join_element_wise(*columns, comma)
-        lines = pc.binary_join_element_wise(rows, nothing, newline)
-        block = pa.LargeListArray.from_arrays([0, len(lines)], lines)
-        yield pc.binary_join(block, nothing)[0].as_buffer().to_pybytes()
+        yield _joined(pc.binary_join_element_wise(rows, nothing, newline))
 
 
 def _fields(column: pd.Series) -> pa.Array:
     if pd.api.types.is_float_dtype(column) or pd.api.types.is_integer_dtype(column):
-        fields = pa.array(column, from_pandas=True).cast(pa.large_string()).fill_null("")
-    else:
-        texts = guard(column_text(column))
-        # Some spreadsheets split at semicolons and tabs, which could bare a formula.
-        special = texts.str.contains('[",;\t\r\n]')
-        if special.any():
-            texts = texts.mask(special, '"' + texts.str.replace('"', '""') + '"')
-        fields = pa.array(texts, pa.large_string())
-    return pa.chunked_array(fields).combine_chunks()
+        return _as_text(column)
+    texts = guard(column_text(column))
+    everything = _joined(_as_text(texts))
+    if any(mark in everything for mark in _NEED_QUOTES):
+        special = texts.str.contains(f"[{_NEED_QUOTES.decode()}]")
+        texts = texts.mask(special, '"' + texts.str.replace('"', '""') + '"')
+    return _as_text(texts)
+
+
+def _as_text(column: pd.Series) -> pa.Array:
+    values = pa.chunked_array(pa.array(column, from_pandas=True)).combine_chunks()
+    return values.cast(pa.large_string()).fill_null("")
+
+
+def _joined(texts: pa.Array) -> bytes:
+    whole = pa.LargeListArray.from_arrays([0, len(texts)], texts)
+    return pc.binary_join(whole, pa.scalar("", pa.large_string()))[0].as_buffer().to_pybytes()

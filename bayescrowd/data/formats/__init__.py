@@ -52,6 +52,10 @@ FORMATS = tuple(_MODULES)
 
 def read_format(source: Source, options: Options) -> tuple[Questions, str | None]:
     """The source's questions, and the one that the user named, if any."""
+    if source.parsed is not None and source.parsed.cells.empty and options.format != "mace":
+        raise DataError(
+            f"{source.name} has no rows below its header. Check that it was saved in full."
+        )
     module = _choose(source, options)
     # In an export, the column that holds the labels is a question.
     wanted = options.question or (None if module is long else options.label)

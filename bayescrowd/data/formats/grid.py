@@ -7,10 +7,16 @@ import pandas as pd
 
 from bayescrowd.data import spelling
 from bayescrowd.data.answers import Answers, Questions
-from bayescrowd.data.errors import DataError, counted
-from bayescrowd.data.table import Table
+from bayescrowd.data.errors import DataError, listed
+from bayescrowd.data.table import Table, header_key
+
+FRACTION = r"-?[0-9]*[.,][0-9]+"
 
 _CELLS_TO_JUDGE_BY = 500_000
+_VERDICTS = (
+    *("majority", "majorityvote", "consensus", "final", "finallabel", "adjudicated"),
+    *("mean", "average", "median", "mode", "sum", "total"),
+)
 
 
 def sharing(cells: pd.DataFrame) -> list[int]:
@@ -24,7 +30,7 @@ def sharing(cells: pd.DataFrame) -> list[int]:
     ticks = filled["label"].str.split("|", regex=False).str[0]
     shared = filled.groupby(ticks)["column"].transform("nunique") > 1
     # Real-valued ratings seldom coincide, so for them it is enough to lie in one range.
-    fraction = filled["label"].str.fullmatch(r"-?[0-9]*[.,][0-9]+")
+    fraction = filled["label"].str.fullmatch(FRACTION)
     if fraction.any():
         value = pd.to_numeric(filled["label"].str.replace(",", "."), errors="coerce")
         real = fraction.groupby(filled["column"]).transform("any")
@@ -39,6 +45,23 @@ def sharing(cells: pd.DataFrame) -> list[int]:
 
 def numbered(n: int) -> pd.Series:
     return spelling.as_texts(pd.Series(np.arange(n)))
+
+
+def candidates(table: Table, besides: int | None) -> list[int]:
+    """The columns that could be annotators. A verdict on the others would pass for a good one."""
+    gold = table.named("gold")
+    return [
+        i
+        for i, name in enumerate(table.header)
+        if i != besides and name not in gold and header_key(name) not in _VERDICTS
+    ]
+
+
+def left_out(table: Table, used: Sequence[int | None]) -> list[str]:
+    unused = [name for i, name in enumerate(table.header) if i not in used]
+    if not unused:
+        return []
+    return [f"Left out {listed(unused)}. To choose the columns, list them: --annotator a,b,c."]
 
 
 def annotator_names(table: Table, columns: Sequence[int]) -> list[str]:
@@ -57,6 +80,7 @@ def from_grid(
     table: Table, cells: pd.DataFrame, items: pd.Series, annotators: Sequence[str], *notes: str
 ) -> Questions:
     """One answer for each filled cell, row by row."""
+    table.refuse_short_rows()
     filled = _filled(cells).sort_values(["row", "column"])
     rows = pd.DataFrame(
         {
@@ -66,11 +90,6 @@ def from_grid(
         },
         cells.index[filled["row"]],
     )
-    if table.short:
-        notes += (
-            f"Read the cells missing from the end of {counted(len(table.short), 'row')} as empty "
-            f"(the first is row {min(table.short)}).",
-        )
     return {"label": Answers(table.name, rows, (*table.notes, *notes), grid=True)}
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from bayescrowd.data import spelling
 from bayescrowd.data.answers import Questions
-from bayescrowd.data.errors import DataError
-from bayescrowd.data.formats.grid import from_grid, numbered, sharing
+from bayescrowd.data.errors import DataError, counted
+from bayescrowd.data.formats.grid import FRACTION, from_grid, numbered, sharing
 from bayescrowd.data.options import Options
 from bayescrowd.data.source import Source
 from bayescrowd.data.table import Table
@@ -49,17 +49,21 @@ def read(source: Source, options: Options) -> Questions:
     cells = pd.concat(
         [pd.DataFrame(rows, pd.Index(top, np.int64), range(width), "str"), table.cells]
     )
-    # A line of bare commas is an item that no one labelled, so it takes a number.
-    lines = np.union1d(cells.index, table.unfilled)
+    # A line of bare commas is an item that no one labelled, unless it sets off a title.
+    start = cells.index[0] if len(top) <= len(table.above) else 0
+    unlabelled = [number for number in table.unfilled if start < number < cells.index[-1]]
+    lines = np.union1d(cells.index, unlabelled)
     items = numbered(len(lines)).iloc[lines.searchsorted(cells.index)]
-    note = "Read a table without a header: items are lines and annotators columns, both from 0."
-    return from_grid(table, cells, items, numbered(width).tolist(), note)
+    notes = ["Read a table without a header: items are lines and annotators columns, both from 0."]
+    if unlabelled:
+        notes.append(f"Gave an item's number to {counted(len(unlabelled), 'row')} of empty cells.")
+    return from_grid(table, cells, items, numbered(width).tolist(), *notes)
 
 
 def _holds_labels(row: list[str], table: Table) -> bool:
     """Whether most of a row's cells are like those below it, rather than names."""
     cells = spelling.as_texts(filter(None, row))
     below = spelling.as_texts(pd.unique(table.cells.head(2000).to_numpy().ravel()))
-    fractions = below.str.fullmatch(r"-?[0-9]*[.,][0-9]+").any()
+    fractions = below.str.fullmatch(FRACTION).any()
     seen = spelling.class_keys(cells).isin(spelling.class_keys(below))
     return bool((seen | (spelling.is_number(cells) & fractions)).mean() > 0.5)

@@ -77,7 +77,7 @@ def _from_json(table: Table) -> Columns:
 
 
 def _flat(form: Record, prefix: str = "") -> dict[str, str]:
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in form.fields.items():
         if isinstance(value, dict):
             flat |= _flat(form.child(key), f"{prefix}{key}.")

@@ -3,8 +3,16 @@
 from dataclasses import replace
 
 from bayescrowd.data.answers import Questions
-from bayescrowd.data.errors import DataError, listed, quoted
-from bayescrowd.data.formats.grid import annotator_names, from_grid, numbered, sharing
+from bayescrowd.data.errors import DataError, listed, place, quoted
+from bayescrowd.data.formats.grid import (
+    FRACTION,
+    annotator_names,
+    candidates,
+    from_grid,
+    left_out,
+    numbered,
+    sharing,
+)
 from bayescrowd.data.options import Options, names
 from bayescrowd.data.source import Source
 from bayescrowd.data.table import Table
@@ -19,11 +27,19 @@ def matches(source: Source, options: Options) -> bool:
     if table.named("annotator") and not _transposed(table, options):
         return False
     item = _item_column(table, options)
-    others = _other_columns(table, item)
+    others = candidates(table, item)
     shared = sharing(table.cells[others])
     if item is None:
-        return len(shared) == len(table.header) > 1
-    return table.cells[item].is_unique and len(shared) > 1
+        return len(shared) == len(others) > 1
+    items = table.cells[item]
+    again = items.duplicated() & (items != "")
+    if len(shared) > 1 and again.any() and table.named("item"):
+        raise DataError(
+            f"{place(table.name, again.idxmax())} repeats the item {quoted(items[again].iloc[0])}. "
+            "If each other column is an annotator, say --format wide. If each row is one label, "
+            "name the columns with --annotator and --label."
+        )
+    return len(shared) > 1 and not again.any()
 
 
 def read(source: Source, options: Options) -> Questions:
@@ -32,9 +48,9 @@ def read(source: Source, options: Options) -> Questions:
     if options.annotator is not None:
         columns = [table.position(name) for name in names(options.annotator)]
     elif options.format is not None:
-        columns = _other_columns(table, item)
+        columns = candidates(table, item)
     else:
-        columns = sharing(table.cells[_other_columns(table, item)])
+        columns = sharing(table.cells[candidates(table, item)])
     if not columns:
         raise DataError(f"{table.name} has no columns for annotators. Check --format.")
 
@@ -44,10 +60,8 @@ def read(source: Source, options: Options) -> Questions:
     notes = [f"Read a wide table with an {layout} in each of {listed(annotators, 6)}."]
     if item is None:
         notes.append("No column names the items, so they are numbered from 0. See --item.")
-    unused = [name for i, name in enumerate(table.header) if i != item and i not in columns]
-    if unused and options.annotator is None:
-        which = "column " + quoted(unused[0]) if len(unused) == 1 else "columns " + listed(unused)
-        notes.append(f"Left out the {which}. --annotator a,b,c lists the columns to read.")
+    if options.annotator is None:
+        notes += left_out(table, [item, *columns])
     items = numbered(len(table.cells)) if item is None else table.cells[item]
     questions = from_grid(table, table.cells[columns], items, annotators, *notes)
     if not flipped:
@@ -67,16 +81,10 @@ def _item_column(table: Table, options: Options) -> int | None:
     if table.cells.empty:
         return None
     first = table.cells[0]
-    ratings = first.str.fullmatch(r"-?[0-9]*[.,][0-9]+|").any()
+    ratings = first.str.fullmatch(FRACTION + "|").any()
     if _transposed(table, options) or (first.is_unique and not ratings):
         return 0
     if table.has("index"):
         return table.position("index")
     # Ids may repeat in a table that the user calls wide, but they are still not labels.
     return None if 0 in sharing(table.cells) else 0
-
-
-def _other_columns(table: Table, item: int | None) -> list[int]:
-    """The columns that could be annotators. Known labels would pass for a perfect one."""
-    gold = table.named("gold")
-    return [i for i, name in enumerate(table.header) if i != item and name not in gold]

@@ -32,7 +32,7 @@ def read(source: Source, options: Options) -> Questions:
         collector.add(row, item, annotator, answers, drop=GOLD_ROW if is_gold else "", id=id)
 
     # T0 of one workflow is not T0 of another, while its versions mostly ask the same.
-    questions = {}
+    questions: Questions = {}
     for workflow, collector in collectors.items():
         notes = list(table.notes)
         versions = table.get("workflow_version")[workflows == workflow].unique()
