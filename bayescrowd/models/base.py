@@ -1,0 +1,173 @@
+"""What every model provides, and the defaults that suit a latent-class model."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+
+from bayescrowd.data import DataError, Labels
+from bayescrowd.data.labels import Floats
+from bayescrowd.kernels import mixture
+from bayescrowd.kernels.patterns import Patterns
+from bayescrowd.models.draws import CONFUSION_DIMS, Params, each_draw, with_accuracy
+
+if TYPE_CHECKING:
+    import pymc as pm
+
+
+class Simulation(NamedTuple):
+    """Simulated labels, and each item's true class code (or true value, for ratings)."""
+
+    labels: Labels
+    truth: NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """A model or a baseline: a name, and settings as dataclass fields."""
+
+    name: ClassVar[str] = "custom"
+    #: Whether labels are real-valued ratings and not classes.
+    numeric: ClassVar[bool] = False
+    #: Fields that must be above zero.
+    positive: ClassVar[tuple[str, ...]] = ()
+
+    def __post_init__(self) -> None:
+        for name in self.positive:
+            if not 0 < getattr(self, name) < math.inf:
+                raise DataError(
+                    f"{self.name}: {name} is {getattr(self, name)}. Set it to a number above 0."
+                )
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def validate(self, data: Labels) -> None:
+        """Raise `DataError` if this estimator cannot be used on `data`."""
+
+
+@dataclass(frozen=True)
+class Model(Estimator, ABC):
+    """A Bayesian model of annotation: its priors, and nothing about how it is sampled.
+
+    A subclass needs only `build`, if its PyMC model has `prevalence (truth,)` and
+    `confusion (annotator, truth, label)`. Every named variable is kept in the posterior, except
+    those whose names end in `_z`; those with an `item` dimension are kept as means.
+    """
+
+    @abstractmethod
+    def build(self, data: Labels) -> pm.Model:
+        """The PyMC model of `data`, with the true classes summed out."""
+
+    def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
+        """Where a chain starts, by variable name. PyMC chooses for those left out."""
+        return {}
+
+    def components(self, params: Params) -> tuple[Floats, Floats]:
+        """Weights `(component,)` and label probabilities `(annotator, component, label)`.
+
+        A component is a class or, with an item effect, `class * n_nodes + node`.
+        """
+        return params["prevalence"], params["confusion"]
+
+    def new_annotators(self, params: Params, n: int, rng: np.random.Generator) -> Params:
+        """Draw `n` annotators from the population, as the variables that have their axis.
+
+        Without a population to draw from, the known annotators stand in for it.
+        """
+        return {"confusion": rng.choice(params["confusion"], n)}
+
+    def pattern_posterior(self, params: Params, patterns: Patterns) -> tuple[Floats, Floats]:
+        """Each pattern's log likelihood and class posterior, with item effects integrated out."""
+        loglik, posterior = mixture.pattern_posterior(*self.components(params), patterns)
+        n_classes = patterns.evidence.shape[1]
+        if posterior.shape[1] > n_classes:
+            posterior = posterior.reshape(len(loglik), n_classes, -1).sum(axis=2)
+        return loglik, posterior
+
+    def complete(self, posterior: xr.Dataset, data: Labels) -> xr.Dataset:
+        """Add what follows from the sampled variables: `confusion`, then the accuracies."""
+        if "confusion" not in posterior:
+            sizes = (data.n_annotators, data.n_classes, data.n_classes)
+            confusion = np.empty((posterior.sizes["chain"], posterior.sizes["draw"], *sizes), "f4")
+            for slot, params in zip(confusion.reshape(-1, *sizes), each_draw(posterior)):
+                slot[:] = self.average_confusion(params)
+            posterior = posterior.assign(confusion=(("chain", "draw", *CONFUSION_DIMS), confusion))
+        return with_accuracy(posterior.assign_coords(label=list(data.classes)))
+
+    def average_confusion(self, params: Params) -> Floats:
+        """Confusion `(annotator, truth, label)` with item effects averaged out."""
+        weights, table = self.components(params)
+        n_annotators, _, n_classes = table.shape
+        nodes = weights.reshape(n_classes, -1)
+        table = table.reshape(n_annotators, n_classes, -1, n_classes)
+        return np.einsum("cq,jcqk->jck", nodes / nodes.sum(axis=1, keepdims=True), table)
+
+    def summarise_items(self, posterior: xr.Dataset, data: Labels, interval: float) -> xr.Dataset:
+        """`probability (item, truth)`, and any `(item,)` variables to add to the item table."""
+        patterns = Patterns.of(data)
+        total = sum(self.pattern_posterior(params, patterns)[1] for params in each_draw(posterior))
+        return item_summary(np.asarray(total)[patterns.of_item])
+
+    def item_loglik(self, posterior: xr.Dataset, data: Labels) -> Iterator[Floats]:
+        """For each draw, the log likelihood of each item's labels."""
+        patterns = Patterns.of(data)
+        for params in each_draw(posterior):
+            yield self.pattern_posterior(params, patterns)[0][patterns.of_item]
+
+    def simulate(self, params: Params, design: Labels, rng: np.random.Generator) -> Simulation:
+        """New labels from the annotators of `design`, on new items. Gold items keep their class."""
+        weights, table = self.components(params)
+        component = draw_components(weights, design, rng)
+        label = draw_rows(table, (design.annotator, component[design.item]), rng)
+        return Simulation(design.with_labels(label), component // (len(weights) // table.shape[2]))
+
+    def sample_prior(self, design: Labels, n: int, rng: np.random.Generator) -> xr.Dataset:
+        """`n` draws from the prior, laid out as a posterior of one chain."""
+        import pymc as pm
+
+        from bayescrowd.models.graph import as_dataset, kept_variables
+
+        model = self.build(design)
+        variables = kept_variables(model)
+        values = pm.draw(variables, n, random_seed=rng, mode="FAST_COMPILE")
+        draws = {
+            variable.name: value[None] if n > 1 else value[None, None]
+            for variable, value in zip(variables, values)
+        }
+        return self.complete(as_dataset(draws, model), design)
+
+
+def item_summary(weights: Floats) -> xr.Dataset:
+    """The item summary for class weights `(item, truth)`, which need not sum to one."""
+    probability = weights / weights.sum(axis=1, keepdims=True)
+    return xr.Dataset({"probability": (("item", "truth"), probability)})
+
+
+def draw_components(weights: Floats, design: Labels, rng: np.random.Generator) -> NDArray[np.int32]:
+    """A component for each item, given only its gold or prior."""
+    items = Patterns.of(design, merge=False)
+    prior = weights * items.evidence.repeat(len(weights) // design.n_classes, axis=1)
+    return draw_rows(prior, (items.row,), rng)
+
+
+def draw_rows(
+    table: Floats, rows: tuple[NDArray[np.integer], ...], rng: np.random.Generator
+) -> NDArray[np.int32]:
+    """One draw from each of the weight vectors `table[rows]`, without making that array."""
+    edges = table.cumsum(axis=-1).reshape(-1, table.shape[-1])
+    edges = np.ascontiguousarray((edges[:, :-1] / edges[:, -1:]).T)
+    row = np.ravel_multi_index(rows, table.shape[:-1])
+    uniform = rng.random(len(row))
+    drawn = np.zeros(len(row), dtype=np.int32)
+    for edge in edges:
+        drawn += uniform >= edge[row]
+    return drawn

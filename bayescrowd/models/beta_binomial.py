@@ -1,0 +1,123 @@
+"""Carpenter's hierarchical beta-binomial model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import xarray as xr
+
+from bayescrowd.data import NO_GOLD, DataError, Labels
+from bayescrowd.data.labels import Floats
+from bayescrowd.models.base import Model
+from bayescrowd.models.draws import CONFUSION_DIMS, SAMPLE_DIMS, Params, population_weights
+from bayescrowd.models.start import rough_solution
+
+if TYPE_CHECKING:
+    import pymc as pm
+
+RATES = ("specificity", "sensitivity")
+
+
+@dataclass(frozen=True)
+class BetaBinomial(Model):
+    """Two classes, with a population of sensitivities and one of specificities.
+
+    ::
+
+        positive_rate  ~ Beta(1, 1)
+        rate[j]        ~ Beta(mean * scale, (1 - mean) * scale)    for each of the two rates
+        mean           ~ Beta(1, 1)
+        scale          ~ Pareto(scale_shape, scale_minimum)
+
+    Carpenter's slides give `p(scale) ∝ scale^(-5/2)`. That needs a lower bound to be a
+    density, and the defaults are that density from 1.
+    """
+
+    name: ClassVar[str] = "beta-binomial"
+    positive: ClassVar[tuple[str, ...]] = ("scale_shape", "scale_minimum")
+
+    scale_shape: float = 1.5
+    scale_minimum: float = 1.0
+
+    def validate(self, data: Labels) -> None:
+        if data.n_classes != 2:
+            raise DataError(
+                f"{data.source}: beta-binomial needs two classes, and there are "
+                f"{data.n_classes}. Use --model hierarchical."
+            )
+
+    def build(self, data: Labels) -> pm.Model:
+        import pymc as pm
+        import pytensor.tensor as pt
+
+        from bayescrowd.models import graph
+
+        self.validate(data)
+        with graph.new_model(data) as model:
+            shape = graph.setting("scale_shape", self.scale_shape)
+            minimum = graph.setting("scale_minimum", self.scale_minimum)
+            positive = pm.Beta("positive_rate", 1, 1)
+            prevalence = pm.Deterministic(
+                "prevalence", pt.stack([1 - positive, positive]), dims="truth"
+            )
+            log_odds = []
+            for rate in RATES:
+                mean = pm.Beta(f"{rate}_mean", 1, 1)
+                scale = pm.Pareto(f"{rate}_scale", shape, minimum)
+                hit = pm.Beta(rate, mean * scale, (1 - mean) * scale, dims="annotator")
+                log_odds.append(pt.log(hit) - pt.log1p(-hit))
+            graph.observe(data, prevalence, np.eye(2)[:, :, None] * pt.stack(log_odds))
+        return model
+
+    def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
+        prevalence, confusion = rough_solution(data, rng)
+        values: dict[str, Any] = {"positive_rate": prevalence[1]}
+        for truth, rate in enumerate(RATES):
+            values[rate] = confusion[:, truth, truth]
+            values[f"{rate}_mean"] = values[rate].mean()
+            values[f"{rate}_scale"] = self.scale_minimum + rng.uniform(4, 12)
+        return values
+
+    def components(self, params: Params) -> tuple[Floats, Floats]:
+        return params["prevalence"], _confusion(*(params[rate] for rate in RATES))
+
+    def new_annotators(self, params: Params, n: int, rng: np.random.Generator) -> Params:
+        rates = {}
+        for rate in RATES:
+            mean, scale = params[f"{rate}_mean"], params[f"{rate}_scale"]
+            rates[rate] = rng.beta(mean * scale, (1 - mean) * scale, n)
+        return rates | {"confusion": _confusion(*rates.values())}
+
+    def complete(self, posterior: xr.Dataset, data: Labels) -> xr.Dataset:
+        if (data.gold == NO_GOLD).all() and data.item_prior is None:
+            posterior = _oriented(posterior, population_weights(data))
+        confusion = _confusion(*(posterior[rate].to_numpy() for rate in RATES))
+        dims = (*SAMPLE_DIMS, *CONFUSION_DIMS)
+        return super().complete(posterior.assign(confusion=(dims, confusion)), data)
+
+
+def _confusion(specificity: Floats, sensitivity: Floats) -> Floats:
+    cells = np.stack([specificity, 1 - specificity, 1 - sensitivity, sensitivity], axis=-1)
+    # A rate can round to exactly 0 or 1, which would make some patterns impossible.
+    return np.maximum(cells, 1e-30).reshape(*specificity.shape, 2, 2)
+
+
+def _oriented(posterior: xr.Dataset, weights: Floats) -> xr.Dataset:
+    """Mirror the draws in which the crowd as a whole is worse than chance.
+
+    Swapping the classes leaves this posterior exactly as it is, so each draw has a twin and
+    nothing is lost by choosing between them.
+    """
+    mirror = {name: 1 - posterior[name] for name in ("positive_rate", "prevalence")}
+    for rate, other in (RATES, RATES[::-1]):
+        mirror[rate] = 1 - posterior[other]
+        mirror[f"{rate}_mean"] = 1 - posterior[f"{other}_mean"]
+        mirror[f"{rate}_scale"] = posterior[f"{other}_scale"]
+    hits = (posterior["sensitivity"] + posterior["specificity"]).to_numpy() @ weights
+    upright = xr.DataArray(hits >= 1, dims=SAMPLE_DIMS)
+    return posterior.assign(
+        {name: posterior[name].where(upright, twin) for name, twin in mirror.items()}
+    )

@@ -1,0 +1,63 @@
+"""Dawid and Skene's model, with fixed Dirichlet priors."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from bayescrowd.data import Labels
+from bayescrowd.data.labels import Floats
+from bayescrowd.models.base import Model
+from bayescrowd.models.draws import CONFUSION_DIMS, Params
+from bayescrowd.models.start import rough_solution
+
+if TYPE_CHECKING:
+    import pymc as pm
+
+
+@dataclass(frozen=True)
+class DawidSkene(Model):
+    """Independent confusion rows for every annotator.
+
+    ::
+
+        prevalence       ~ Dirichlet(prevalence_count)
+        confusion[j, c]  ~ Dirichlet(hit_count at c, miss_count / (K - 1) elsewhere)
+
+    The defaults are those of the R package rater (Pullin, Gurrin and Vukcevic, 2023). Nothing
+    is shared between annotators, so it suits a few annotators with many labels each.
+    """
+
+    name: ClassVar[str] = "dawid-skene"
+    positive: ClassVar[tuple[str, ...]] = ("prevalence_count", "hit_count", "miss_count")
+
+    prevalence_count: float = 3.0
+    hit_count: float = 4.8
+    miss_count: float = 3.2
+
+    def prior_counts(self, n_classes: int) -> Floats:
+        """The Dirichlet parameters of one annotator, shape `(truth, label)`."""
+        return np.where(np.eye(n_classes), self.hit_count, self.miss_count / (n_classes - 1))
+
+    def build(self, data: Labels) -> pm.Model:
+        import pymc as pm
+
+        from bayescrowd.models import graph
+
+        with graph.new_model(data) as model:
+            prevalence = graph.prevalence(data, self.prevalence_count)
+            counts = graph.setting("confusion_counts", self.prior_counts(data.n_classes))
+            confusion = pm.Dirichlet("confusion", counts, dims=CONFUSION_DIMS)
+            graph.observe_confusion(data, prevalence, confusion)
+        return model
+
+    def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
+        prevalence, confusion = rough_solution(data, rng)
+        return {"prevalence": prevalence, "confusion": confusion}
+
+    def new_annotators(self, params: Params, n: int, rng: np.random.Generator) -> Params:
+        counts = self.prior_counts(len(params["prevalence"]))
+        return {"confusion": np.stack([rng.dirichlet(row, n) for row in counts], axis=1)}

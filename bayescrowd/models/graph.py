@@ -1,0 +1,81 @@
+"""The PyMC pieces that models share. Importing this module imports PyMC.
+
+Sizes, data and settings enter a graph as shared variables, never as constants, so that the code
+compiled for a model serves every data set and every setting.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pymc as pm
+import pytensor
+import pytensor.tensor as pt
+import xarray as xr
+from numpy.typing import NDArray
+
+from bayescrowd.data import Labels
+from bayescrowd.kernels import mixture, ops
+from bayescrowd.kernels.ops import Tensor
+from bayescrowd.kernels.patterns import Patterns
+from bayescrowd.models.draws import SAMPLE_DIMS
+
+
+def new_model(data: Labels, *, items: bool = False) -> pm.Model:
+    """An empty model with the dimensions annotator, truth, label, contrast and perhaps item."""
+    coords = {
+        "annotator": data.annotators,
+        "truth": data.classes,
+        "label": data.classes,
+        "contrast": range(data.n_classes - 1),
+    }
+    return pm.Model(coords=coords | ({"item": data.items} if items else {}), check_bounds=False)
+
+
+def setting(name: str, value: Any) -> Tensor:
+    """A number or array that can change without the model being compiled again."""
+    return pm.Data(name, np.asarray(value, dtype=float))
+
+
+def pattern_data(patterns: Patterns) -> list[Tensor]:
+    """The data arguments of a kernel, as shared variables. `pm.Data` would change their types."""
+    return [pytensor.shared(array, name=name) for name, array in patterns.arrays.items()]
+
+
+def observe(data: Labels, weights: Tensor, logit: Tensor) -> Tensor:
+    """Add the labels' likelihood, for logits `(component, label, annotator)`."""
+    arrays = pattern_data(Patterns.of(data))
+    loglik = ops.log_likelihood(mixture.loglik_and_gradient, [weights, logit], arrays)
+    return pm.Potential("labels", loglik)
+
+
+def observe_confusion(data: Labels, prevalence: Tensor, confusion: Tensor) -> Tensor:
+    """Add the labels' likelihood, for probabilities `(annotator, truth, label)`."""
+    return observe(data, prevalence, pt.log(confusion).transpose(1, 2, 0))
+
+
+def kept_variables(model: pm.Model) -> list[Tensor]:
+    """The variables that go into the posterior."""
+    return [v for v in (*model.free_RVs, *model.deterministics) if not v.name.endswith("_z")]
+
+
+def as_dataset(draws: Mapping[str, NDArray[Any]], model: pm.Model) -> xr.Dataset:
+    """Name the axes of arrays `(chain, draw, ...)` as the model names them."""
+    variables = {}
+    for name, values in draws.items():
+        unnamed = [f"{name}_dim_{axis}" for axis in range(values.ndim - 2)]
+        variables[name] = ((*SAMPLE_DIMS, *model.named_vars_to_dims.get(name, unnamed)), values)
+    dataset = xr.Dataset(variables)
+    return dataset.assign_coords(
+        {
+            dim: np.asarray(pd.Index(model.coords.get(dim) or range(size)))
+            for dim, size in dataset.sizes.items()
+        }
+    )
+
+
+def prevalence(data: Labels, count: float) -> Tensor:
+    """Class shares with a symmetric Dirichlet prior."""
+    counts = setting("prevalence_count", np.full(data.n_classes, count))
+    return pm.Dirichlet("prevalence", counts, dims="truth")

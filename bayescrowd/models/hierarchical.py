@@ -1,0 +1,131 @@
+"""The beta-binomial's idea for any number of classes, on the logit scale."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from scipy.special import softmax
+
+from bayescrowd.data import Labels
+from bayescrowd.data.labels import Floats
+from bayescrowd.kernels import hierarchy
+from bayescrowd.models.base import Model
+from bayescrowd.models.draws import CONFUSION_DIMS, Params, population_weights
+from bayescrowd.models.start import rough_solution
+
+if TYPE_CHECKING:
+    import pymc as pm
+
+    from bayescrowd.kernels.ops import Tensor
+
+EFFECTS = ("ability", "bias", "residual")
+
+
+@dataclass(frozen=True)
+class Hierarchical(Model):
+    """Annotators vary around a population confusion matrix.
+
+    ::
+
+        logit[j, c, k] = population[c, k] + s1 * ability[j] * (k = c)
+                         + s2 * bias[j, k] + s3 * residual[j, c, k]
+        population     ~ Normal(skill * I, population_sd)
+        skill          ~ Normal(skill_mean, skill_sd)
+        s1, s2, s3     ~ HalfNormal(ability_sd), HalfNormal(bias_sd), HalfNormal(residual_sd)
+        prevalence     ~ Dirichlet(prevalence_count)
+
+    Ability, bias and residual are standard normal. A constant added over `k` changes nothing,
+    so effects over labels are sampled as K - 1 contrasts. The positive `skill_mean` orients the
+    population and leaves any one annotator free to be contrarian.
+    """
+
+    name: ClassVar[str] = "hierarchical"
+    positive: ClassVar[tuple[str, ...]] = (
+        "prevalence_count",
+        "skill_mean",
+        "skill_sd",
+        "population_sd",
+        *(f"{effect}_sd" for effect in EFFECTS),
+    )
+
+    prevalence_count: float = 10.0
+    skill_mean: float = 2.0
+    skill_sd: float = 0.5
+    population_sd: float = 0.4
+    ability_sd: float = 1.0
+    bias_sd: float = 0.5
+    residual_sd: float = 0.2
+
+    def build(self, data: Labels) -> pm.Model:
+        import pymc as pm
+        import pytensor.tensor as pt
+
+        from bayescrowd.models import graph
+
+        with graph.new_model(data) as model:
+            prevalence = graph.prevalence(data, self.prevalence_count)
+            logit = self.annotator_logits(data)
+            confusion = pt.special.softmax(logit, axis=1).transpose(2, 0, 1)
+            pm.Deterministic("confusion", confusion, dims=CONFUSION_DIMS)
+            graph.observe(data, prevalence, logit)
+        return model
+
+    def annotator_logits(self, data: Labels) -> Tensor:
+        """Add the annotators' priors to the current model. Returns `(truth, label, annotator)`."""
+        import pymc as pm
+
+        from bayescrowd.kernels import ops
+        from bayescrowd.models.graph import setting
+
+        pm.modelcontext(None).add_coord("effect", EFFECTS)
+        skill = pm.Normal(
+            "skill", setting("skill_mean", self.skill_mean), setting("skill_sd", self.skill_sd)
+        )
+        departure = ops.zero_sum(pm.Normal("population_z", dims=("contrast", "truth"))).T
+        population = skill * setting("identity", np.eye(data.n_classes))
+        population += setting("population_sd", self.population_sd) * departure
+        return ops.annotator_logits(
+            pm.Deterministic("population", population, dims=("truth", "label")),
+            pm.HalfNormal("scale", setting("effect_sd", self.effect_sd), dims="effect"),
+            pm.Normal("ability_z", dims="annotator"),
+            pm.Normal("bias_z", dims=("contrast", "annotator")),
+            pm.Normal("residual_z", dims=("truth", "contrast", "annotator")),
+        )
+
+    @property
+    def effect_sd(self) -> Floats:
+        return np.array([self.ability_sd, self.bias_sd, self.residual_sd])
+
+    def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
+        prevalence, confusion = rough_solution(data, rng)
+        n_annotators, n_classes, _ = confusion.shape
+        logit = np.log(confusion)
+        logit -= logit.mean(axis=2, keepdims=True)
+        population = np.tensordot(population_weights(data), logit, axes=1)
+        hit = np.einsum("jcc->j", logit) / (n_classes - 1)
+        skill = np.trace(population) / (n_classes - 1)
+        departure = np.ascontiguousarray(population.T - skill * np.eye(n_classes))
+        scale = self.effect_sd * rng.uniform(0.5, 0.8, 3)
+        return {
+            "prevalence": prevalence,
+            "skill": skill,
+            "population_z": (hierarchy.contrasts(departure) / self.population_sd).clip(-3, 3),
+            "scale": scale,
+            "ability_z": ((hit - skill) / scale[0]).clip(-3, 3),
+            "bias_z": rng.normal(0, 0.3, (n_classes - 1, n_annotators)),
+            "residual_z": rng.normal(0, 0.3, (n_classes, n_classes - 1, n_annotators)),
+        }
+
+    def new_annotators(self, params: Params, n: int, rng: np.random.Generator) -> Params:
+        return {"confusion": softmax(self.new_logits(params, n, rng), axis=2)}
+
+    def new_logits(self, params: Params, n: int, rng: np.random.Generator) -> Floats:
+        """Logits `(annotator, truth, label)` of `n` annotators drawn from the population."""
+        n_classes = len(params["population"])
+        shapes = (n,), (n_classes - 1, n), (n_classes, n_classes - 1, n)
+        effects = (rng.standard_normal(shape) for shape in shapes)
+        logit = hierarchy.annotator_logits(params["population"], params["scale"], *effects)
+        return logit.transpose(2, 0, 1)

@@ -1,0 +1,119 @@
+"""A Bayesian form of the minimax-entropy model of Zhou, Platt, Basu and Mao (2012)."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import xarray as xr
+from scipy.special import ndtri, softmax
+
+from bayescrowd.data import Labels
+from bayescrowd.data.labels import Floats
+from bayescrowd.kernels import hierarchy, minimax
+from bayescrowd.kernels.patterns import Patterns
+from bayescrowd.models.base import Simulation, draw_components, draw_rows, item_summary
+from bayescrowd.models.draws import CONFUSION_DIMS, Params, each_draw
+from bayescrowd.models.hierarchical import Hierarchical
+
+if TYPE_CHECKING:
+    import pymc as pm
+
+# Nodes over an item's confusability: many where its labels tilt the integrand, few for a mean.
+POSTERIOR_NODES, AVERAGING_NODES = 64, 16
+
+
+@dataclass(frozen=True)
+class Minimax(Hierarchical):
+    """Each item pulls every annotator towards some labels.
+
+    ::
+
+        P(k | i, j, c) ∝ exp(confusability[i, k] + expertise[j, c, k])
+        confusability[i] ~ Normal(0, item_sd), summing to zero over k
+
+    These are the paper's tau and sigma; its L2 penalties become Gaussian priors, and
+    `expertise` has the prior of `Hierarchical`. `item_sd` is fixed and not learned, because a
+    wide confusability takes over the part of the true class.
+    """
+
+    name: ClassVar[str] = "minimax"
+    positive: ClassVar[tuple[str, ...]] = (*Hierarchical.positive, "item_sd")
+
+    item_sd: float = 0.4
+
+    def build(self, data: Labels) -> pm.Model:
+        import pymc as pm
+
+        from bayescrowd.kernels import ops
+        from bayescrowd.models import graph
+
+        with graph.new_model(data, items=True) as model:
+            prevalence = graph.prevalence(data, self.prevalence_count)
+            sigma = self.annotator_logits(data)
+            contrasts = pm.Normal("confusability_z", dims=("contrast", "item"))
+            tau = ops.zero_sum(graph.setting("item_sd", self.item_sd) * contrasts)
+            pm.Deterministic("expertise", sigma.transpose(2, 0, 1), dims=CONFUSION_DIMS)
+            pm.Deterministic("confusability", tau.T, dims=("item", "label"))
+            items = graph.pattern_data(Patterns.of(data, merge=False))
+            loglik = ops.log_likelihood(
+                minimax.loglik_and_gradient, [prevalence, sigma, tau], items
+            )
+            pm.Potential("labels", loglik)
+        return model
+
+    def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
+        contrasts = rng.normal(0, 0.3, (data.n_classes - 1, data.n_items))
+        return {**super().initial_values(data, rng), "confusability_z": contrasts}
+
+    def components(self, params: Params) -> tuple[Floats, Floats]:
+        table, pull = self._factors(params, POSTERIOR_NODES)
+        cells = table[:, :, None, :] * pull / (table @ pull.T)[..., None]
+        weights = params["prevalence"].repeat(len(pull)) / len(pull)
+        return weights, cells.reshape(len(table), len(weights), -1)
+
+    def average_confusion(self, params: Params) -> Floats:
+        table, pull = self._factors(params, AVERAGING_NODES)
+        rows = table.reshape(-1, pull.shape[1])
+        return table * ((1 / (rows @ pull.T)) @ pull).reshape(table.shape) / len(pull)
+
+    def _factors(self, params: Params, n_nodes: int) -> tuple[Floats, Floats]:
+        """`exp(expertise)`, and `exp(confusability)` at equally likely nodes `(node, label)`."""
+        expertise = params["expertise"]
+        return np.exp(expertise), np.exp(self.item_sd * _nodes(expertise.shape[2], n_nodes))
+
+    def new_annotators(self, params: Params, n: int, rng: np.random.Generator) -> Params:
+        expertise = {"expertise": self.new_logits(params, n, rng)}
+        return expertise | {"confusion": self.average_confusion(expertise)}
+
+    def summarise_items(self, posterior: xr.Dataset, data: Labels, interval: float) -> xr.Dataset:
+        if "confusability" not in posterior:
+            return super().summarise_items(posterior, data, interval)
+        items = Patterns.of(data, merge=False)
+        total = sum(
+            minimax.item_posterior(p["prevalence"], p["expertise"], p["confusability"], items)
+            for p in each_draw(posterior[["prevalence", "expertise", "confusability"]])
+        )
+        return item_summary(np.asarray(total))
+
+    def simulate(self, params: Params, design: Labels, rng: np.random.Generator) -> Simulation:
+        truth = draw_components(params["prevalence"], design, rng)
+        tau = params.get("confusability")
+        if tau is None:
+            tau = rng.normal(0, self.item_sd, (design.n_items, design.n_classes))
+        logit = tau[design.item] + params["expertise"][design.annotator, truth[design.item]]
+        label = draw_rows(softmax(logit, axis=1), (np.arange(design.n_labels),), rng)
+        return Simulation(design.with_labels(label), truth)
+
+
+@cache
+def _nodes(n_classes: int, n_nodes: int) -> Floats:
+    """Fixed zero-sum standard normal points `(node, label)`, symmetric and of unit variance."""
+    from scipy.stats import qmc
+
+    half = ndtri(qmc.Sobol(n_classes - 1, rng=0).random(n_nodes // 2)).T
+    half /= np.sqrt((half**2).mean(axis=1, keepdims=True))
+    return hierarchy.zero_sum(np.ascontiguousarray(np.hstack([half, -half]))).T

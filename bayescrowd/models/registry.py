@@ -1,0 +1,17 @@
+"""The Bayesian models, by name."""
+
+from bayescrowd.models.base import Model
+from bayescrowd.models.beta_binomial import BetaBinomial
+from bayescrowd.models.dawid_skene import DawidSkene
+from bayescrowd.models.hierarchical import Hierarchical
+from bayescrowd.models.minimax import Minimax
+
+MODELS: dict[str, type[Model]] = {
+    model.name: model
+    for model in (
+        BetaBinomial,
+        Hierarchical,
+        DawidSkene,
+        Minimax,
+    )
+}

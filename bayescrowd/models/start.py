@@ -1,0 +1,32 @@
+"""A rough solution from the votes, near which chains start."""
+
+import numpy as np
+
+from bayescrowd.data import NO_GOLD, Labels
+from bayescrowd.data.labels import Floats
+
+
+def vote_shares(data: Labels) -> Floats:
+    """Each item's share of votes by class. Gold overrules; no votes gives equal shares."""
+    votes = data.votes + (data.labels_per_item == 0)[:, None]
+    shares = votes / votes.sum(axis=1, keepdims=True)
+    known = data.gold != NO_GOLD
+    shares[known] = np.eye(data.n_classes)[data.gold[known]]
+    return shares
+
+
+def label_counts(data: Labels, shares: Floats) -> Floats:
+    """Labels by `(annotator, truth, label)`, if items belong to classes in these shares."""
+    shape = (data.n_annotators, data.n_classes)
+    cell = data.annotator * data.n_classes + data.label
+    by_truth = [np.bincount(cell, share[data.item], np.prod(shape)) for share in shares.T]
+    return np.stack([counts.reshape(shape) for counts in by_truth], axis=1)
+
+
+def rough_solution(data: Labels, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Prevalence and confusion drawn near what the votes suggest, the right way round."""
+    shares = vote_shares(data)
+    counts = label_counts(data, shares)
+    crowd = counts.sum(axis=0) + 1 + 2 * np.eye(data.n_classes)
+    confusion = rng.gamma(counts + 1 + 10 * crowd / crowd.sum(axis=1, keepdims=True))
+    return rng.dirichlet(shares.sum(axis=0) + 5), confusion / confusion.sum(axis=2, keepdims=True)
