@@ -1,1 +1,29 @@
 """Learn true labels, and who to trust, from noisy annotators."""
+
+from importlib import import_module
+from typing import Any
+
+# Names load on first use, so that the command line starts quickly.
+_HOMES = {
+    "DataError": "data",
+    "Labels": "data",
+    "example": "data",
+    "read": "data",
+    "Model": "models.base",
+    "BetaBinomial": "models.beta_binomial",
+    "DawidSkene": "models.dawid_skene",
+    "Hierarchical": "models.hierarchical",
+    "Minimax": "models.minimax",
+    "Fit": "result.fit",
+    "FitWarning": "result.notice",
+    "load": "result.fit",
+    "fit": "pipeline.fit",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Point estimates: votes, EM and the minimax coordinate descent. None imports PyMC."""

@@ -1,0 +1,1 @@
+"""Whatever runs or reruns a model."""

@@ -1,0 +1,1 @@
+"""A fit, its tables, and how it is saved. Nothing here imports PyMC."""

@@ -1,0 +1,33 @@
+"""Simulated crowds for tests, made without any of the package's models."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import bayescrowd as bc
+
+
+class Crowd(NamedTuple):
+    labels: bc.Labels
+    truth: np.ndarray
+    frame: pd.DataFrame
+
+
+def crowd(n_items, accuracy, n_classes=2, per_item=None, seed=0):
+    """Annotator `j` is right with probability `accuracy[j]` and otherwise errs evenly."""
+    rng = np.random.default_rng(seed)
+    accuracy = np.asarray(accuracy)
+    per_item = per_item or len(accuracy)
+    truth = rng.integers(n_classes, size=n_items)
+    annotator = rng.random((n_items, len(accuracy))).argsort(axis=1)[:, :per_item].ravel()
+    item = np.arange(n_items).repeat(per_item)
+    slip = rng.integers(1, n_classes, len(item)) * (rng.random(len(item)) > accuracy[annotator])
+    frame = pd.DataFrame(
+        {
+            "item": [f"i{i}" for i in item],
+            "annotator": [f"a{j}" for j in annotator],
+            "label": ((truth[item] + slip) % n_classes).astype(str),
+        }
+    )
+    return Crowd(bc.read(frame, classes=range(n_classes)), truth, frame)
