@@ -215,8 +215,9 @@ def _questions(source: Readable, options: Options, by: str | None) -> Questions:
             "annotations. Spans, boxes and free text cannot be read."
         )
     questions = _narrow(opened.name, questions, wanted)
+    tabular = all(pd.api.types.is_integer_dtype(a.rows.index) for a in questions.values())
     own = by is not None and header_key(by) == "question"
-    if own and (len(questions) > 1 or not opened.has_columns("question")):
+    if own and (len(questions) > 1 or not (tabular and opened.table.has("question"))):
         return questions
     if len(questions) > 1:
         raise DataError(
@@ -226,7 +227,7 @@ def _questions(source: Readable, options: Options, by: str | None) -> Questions:
     if by is None:
         return questions
     (answers,) = questions.values()
-    if not pd.api.types.is_integer_dtype(answers.rows.index):
+    if not tabular:
         raise DataError(f"{opened.name} is not a table, so --by can only be 'question'.")
     return split(answers, opened.table[by], by)
 

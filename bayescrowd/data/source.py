@@ -53,9 +53,6 @@ class Source:
         table.cells.index += 1
         return table
 
-    def has_columns(self, *names: str) -> bool:
-        return self.parsed is not None and self.parsed.has(*names)
-
     def has_fields(self, *keys: str) -> bool:
         return any(all(key in record for key in keys) for record in self.records[:100])
 

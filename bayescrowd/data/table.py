@@ -174,8 +174,8 @@ def _groups_names(rows: Sequence[Sequence[str]]) -> bool:
     """Whether the first row has gaps where it spans the distinct names in the second."""
     if len(rows) < 2 or known_names(rows[0]):
         return False
-    upper, lower = ({cell.strip() for cell in row} - {""} for row in rows)
-    return len(upper) + 1 < len(lower) == _extent(rows[1]) and not upper & lower
+    upper, lower = ([cell.strip() for cell in row if cell.strip()] for row in rows)
+    return len(upper) + 1 < len(set(lower)) == _extent(rows[1]) and set(upper).isdisjoint(lower)
 
 
 def check_size(name: str, n_cells: int) -> None:

@@ -66,7 +66,9 @@ def validate(answers: Answers, options: Options, known: Answers | None = None) -
     if len(spelt) == 0:
         why = f": {_reasons(sieve.dropped)}" if sieve.dropped else ""
         remedy = (
-            "Use --multi-label" if "multiple" in sieve.dropped else "Check the file and --label"
+            "Use --multi-label, or --classes if the separator is part of a name"
+            if "multiple" in sieve.dropped
+            else "Check the file and --label"
         )
         raise DataError(f"{answers.source} has no labels to use{why}. {remedy}.")
     item, items = _ids(kept, "item")

@@ -29,7 +29,7 @@ from bayescrowd.data.options import Options
 from bayescrowd.data.source import Source
 from bayescrowd.data.table import header_key
 
-# The first that matches is used, so the most particular come first.
+# The first that matches is used, so the most particular come first, and JSON before tables.
 _MODULES: dict[str, ModuleType] = {
     "sagemaker": sagemaker,
     "doccano": doccano,
@@ -52,7 +52,7 @@ FORMATS = tuple(_MODULES)
 
 def read_format(source: Source, options: Options) -> tuple[Questions, str | None]:
     """The source's questions, and the one that the user named, if any."""
-    if source.parsed is not None and source.parsed.cells.empty and options.format != "mace":
+    if source.parsed is not None and source.parsed.cells.empty:
         raise DataError(
             f"{source.name} has no rows below its header. Check that it was saved in full."
         )

@@ -8,7 +8,7 @@ from bayescrowd.data.source import Source
 
 def matches(source: Source, options: Options) -> bool:
     # Without its underscore, unit_id is just a name for the items of a long table.
-    return source.parsed is not None and "_unit_id" in map(str.lower, source.parsed.header)
+    return "_unit_id" in map(str.lower, source.table.header)
 
 
 def read(source: Source, options: Options) -> Questions:

@@ -35,12 +35,22 @@ def sharing(cells: pd.DataFrame) -> list[int]:
         value = pd.to_numeric(filled["label"].str.replace(",", "."), errors="coerce")
         real = fraction.groupby(filled["column"]).transform("any")
         ranges = value[real].groupby(filled["column"]).agg(["min", "max"])
-        within = value.between(ranges["min"].median(), ranges["max"].median())
+        low, high = ranges.median()
+        within = (value - (low + high) / 2).abs() <= high - low
         shared |= real & within & (len(ranges) > 1)
     share = shared.groupby(filled["column"]).mean()
     if (share >= 0.5).sum() < 2:
         return []
     return [column for i, column in enumerate(cells.columns) if share.get(i, 1) >= 0.5]
+
+
+def holds_labels(row: list[str], below: pd.DataFrame) -> bool:
+    """Whether most of a row's cells are like those below it, rather than names."""
+    cells = spelling.as_texts(filter(None, row))
+    labels = spelling.as_texts(pd.unique(below.head(2000).to_numpy().ravel()))
+    fractions = labels.str.fullmatch(FRACTION).any()
+    seen = spelling.class_keys(cells).isin(spelling.class_keys(labels))
+    return bool((seen | (spelling.is_number(cells) & fractions)).mean() > 0.5)
 
 
 def numbered(n: int) -> pd.Series:

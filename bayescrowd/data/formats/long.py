@@ -4,7 +4,6 @@ from bayescrowd.data.answers import Questions, from_columns, split
 from bayescrowd.data.errors import DataError, listed, quoted
 from bayescrowd.data.options import Options
 from bayescrowd.data.source import Source
-from bayescrowd.data.table import Table
 
 _ROLES = ("item", "annotator", "label")
 
@@ -48,13 +47,11 @@ def read(source: Source, options: Options) -> Questions:
         )
     if unused := [name for name in table.named("gold") if name != label]:
         answers = answers.noting(f"Left out {listed(unused)}. Give known labels with --gold.")
-    if _has_questions(table, item, options.question is not None and not asks_column):
-        return split(answers, table["question"], "question")
-    return {label: answers}
-
-
-def _has_questions(table: Table, item: str, asked: bool) -> bool:
-    """Whether a column "question" tells questions apart, rather than quoting each item."""
     if not table.has("question") or table.position("question") == table.position(item):
-        return False
-    return asked or table["question"].groupby(table[item]).nunique().max() > 1
+        return {label: answers}
+    # A column of that name may only quote each item's text.
+    named = table["question"]
+    asked = options.question is not None and not asks_column
+    if asked or named.groupby(table[item]).nunique().max() > 1:
+        return split(answers, named, "question")
+    return {label: answers}

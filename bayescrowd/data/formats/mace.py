@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from bayescrowd.data import spelling
 from bayescrowd.data.answers import Questions
 from bayescrowd.data.errors import DataError, counted
-from bayescrowd.data.formats.grid import FRACTION, from_grid, numbered, sharing
+from bayescrowd.data.formats.grid import from_grid, holds_labels, numbered, sharing
 from bayescrowd.data.options import Options
 from bayescrowd.data.source import Source
 from bayescrowd.data.table import Table
@@ -18,7 +17,10 @@ def matches(source: Source, options: Options) -> bool:
     table = source.table
     if not table.header_row or options.item or options.annotator or options.label:
         return False
-    if not _holds_labels(table.header, table) or len(sharing(table.cells)) < len(table.header):
+    if not holds_labels(table.header, table.cells):
+        return False
+    cells = _cells(table)
+    if len(sharing(cells)) < len(table.header):
         return False
     counting = [str(i) for i in range(len(table.header) + 1)]
     if len(table.header) > 2 and table.header in (counting[1:], counting[:-1]):
@@ -26,7 +28,7 @@ def matches(source: Source, options: Options) -> bool:
             f"{table.name}: the first row could be annotators' numbers or labels. "
             "Say --format wide if it is a header, or --format mace if not."
         )
-    if len(table.header) == 3 and not table.cells.duplicated([0, 1]).any():
+    if len(table.header) == 3 and not cells.duplicated([0, 1]).any() and (cells[0] != "").all():
         raise DataError(
             f"{table.name} has no header, and its columns could be item, annotator and label, or "
             "three annotators. Add the header item,annotator,label, or say --format mace."
@@ -36,34 +38,29 @@ def matches(source: Source, options: Options) -> bool:
 
 def read(source: Source, options: Options) -> Questions:
     table = source.table
-    width = len(table.header)
-    top = {number: row for number, row in table.above.items() if _holds_labels(row, table)}
-    if top:
-        table = replace(
-            table, notes=[note for note in table.notes if "above the header" not in note]
-        )
-    # A DataFrame has no header row, and its column names are no labels.
-    if table.header_row:
-        top[table.header_row] = table.header
-    rows = [(row + [""] * width)[:width] for row in top.values()]
-    cells = pd.concat(
-        [pd.DataFrame(rows, pd.Index(top, np.int64), range(width), "str"), table.cells]
-    )
+    cells = _cells(table)
+    titled = not set(table.above) <= set(cells.index[: len(table.above)])
+    if not titled:
+        notes = [note for note in table.notes if "above the header" not in note]
+        table = replace(table, notes=notes)
     # A line of bare commas is an item that no one labelled, unless it sets off a title.
-    start = cells.index[0] if len(top) <= len(table.above) else 0
+    start = cells.index[0] if titled else 0
     unlabelled = [number for number in table.unfilled if start < number < cells.index[-1]]
     lines = np.union1d(cells.index, unlabelled)
     items = numbered(len(lines)).iloc[lines.searchsorted(cells.index)]
     notes = ["Read a table without a header: items are lines and annotators columns, both from 0."]
     if unlabelled:
         notes.append(f"Gave an item's number to {counted(len(unlabelled), 'row')} of empty cells.")
-    return from_grid(table, cells, items, numbered(width).tolist(), *notes)
+    return from_grid(table, cells, items, numbered(len(table.header)).tolist(), *notes)
 
 
-def _holds_labels(row: list[str], table: Table) -> bool:
-    """Whether most of a row's cells are like those below it, rather than names."""
-    cells = spelling.as_texts(filter(None, row))
-    below = spelling.as_texts(pd.unique(table.cells.head(2000).to_numpy().ravel()))
-    fractions = below.str.fullmatch(FRACTION).any()
-    seen = spelling.class_keys(cells).isin(spelling.class_keys(below))
-    return bool((seen | (spelling.is_number(cells) & fractions)).mean() > 0.5)
+def _cells(table: Table) -> pd.DataFrame:
+    """The table's cells, with the rows of labels that were taken for its header and title."""
+    top = {number: row for number, row in table.above.items() if holds_labels(row, table.cells)}
+    # A DataFrame has no header row, and its column names are no labels.
+    if table.header_row:
+        top[table.header_row] = table.header
+    width = len(table.header)
+    rows = [(row + [""] * width)[:width] for row in top.values()]
+    first = pd.DataFrame(rows, pd.Index(list(top), np.int64), range(width), "str")
+    return pd.concat([first, table.cells])

@@ -15,7 +15,7 @@ Columns = dict[str, pd.Series]
 
 
 def matches(source: Source, options: Options) -> bool:
-    return source.has_columns("HITId", "WorkerId") and bool(source.table.prefixed("Answer."))
+    return source.table.has("HITId", "WorkerId") and bool(source.table.prefixed("Answer."))
 
 
 def read(source: Source, options: Options) -> Questions:

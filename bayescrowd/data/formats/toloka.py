@@ -10,8 +10,7 @@ from bayescrowd.data.table import Table
 
 
 def matches(source: Source, options: Options) -> bool:
-    table = source.parsed
-    return table is not None and bool(table.prefixed("OUTPUT:"))
+    return bool(source.table.prefixed("OUTPUT:"))
 
 
 def read(source: Source, options: Options) -> Questions:

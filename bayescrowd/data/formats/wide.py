@@ -9,6 +9,7 @@ from bayescrowd.data.formats.grid import (
     annotator_names,
     candidates,
     from_grid,
+    holds_labels,
     left_out,
     numbered,
     sharing,
@@ -29,6 +30,12 @@ def matches(source: Source, options: Options) -> bool:
     item = _item_column(table, options)
     others = candidates(table, item)
     shared = sharing(table.cells[others])
+    unnamed = table.header_row and not table.named("item") and options.item is None
+    if shared and unnamed and holds_labels([table.header[i] for i in shared], table.cells[shared]):
+        raise DataError(
+            f"{place(table.name, table.header_row)} looks like labels, not like a header. Add a "
+            "header, or say --format wide if it is one, or --format mace if there are only labels."
+        )
     if item is None:
         return len(shared) == len(others) > 1
     items = table.cells[item]
@@ -82,9 +89,9 @@ def _item_column(table: Table, options: Options) -> int | None:
         return None
     first = table.cells[0]
     ratings = first.str.fullmatch(FRACTION + "|").any()
+    if table.has("index") and 0 in sharing(table.cells):
+        return table.position("index")
     if _transposed(table, options) or (first.is_unique and not ratings):
         return 0
-    if table.has("index"):
-        return table.position("index")
     # Ids may repeat in a table that the user calls wide, but they are still not labels.
     return None if 0 in sharing(table.cells) else 0

@@ -10,7 +10,7 @@ from bayescrowd.data.source import Source
 
 
 def matches(source: Source, options: Options) -> bool:
-    return source.has_columns("classification_id", "annotations", "subject_ids")
+    return source.table.has("classification_id", "annotations", "subject_ids")
 
 
 def read(source: Source, options: Options) -> Questions:
