@@ -1,8 +1,10 @@
 """What every point estimate provides."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import xarray as xr
 
 from bayescrowd.data import Labels
@@ -32,3 +34,9 @@ def point_estimate(
         coords={"chain": [0], "draw": [0]},
     )
     return {"posterior": with_accuracy(posterior), "item_summary": item_summary(probability)}
+
+
+def trace(name: str, values: Sequence[float]) -> dict[str, xr.Dataset]:
+    """The `trace` group: what an optimiser had reached after each of its iterations."""
+    steps = np.arange(1, len(values) + 1)
+    return {"trace": xr.Dataset({name: ("iteration", np.array(values))}, {"iteration": steps})}
