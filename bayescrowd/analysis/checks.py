@@ -1,0 +1,230 @@
+"""Posterior predictive checks: could the fitted model have produced these labels?"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from bayescrowd.analysis import tallies
+from bayescrowd.analysis.tallies import Answers, Tally
+from bayescrowd.data import Labels
+from bayescrowd.data.errors import quoted
+from bayescrowd.data.labels import Floats
+from bayescrowd.models.base import Model
+from bayescrowd.models.draws import each_draw, interval_bounds
+from bayescrowd.result.fit import Fit, extended, with_details, with_warnings
+from bayescrowd.result.notice import Notice
+
+SIMULATIONS = 100
+#: More labels than this would cost time, and show only misfit too slight to matter.
+MOST_LABELS = 30_000
+#: Real-valued ratings are checked in this many bands of about equal size.
+RATING_BANDS = 5
+#: A misfit is clear when its discrepancy is this many times that of the worst simulation.
+CLEAR = 2.0
+
+FITS, DOUBTFUL, MISFIT, NOT_CHECKED = "fits", "doubtful", "misfit", "not checked"
+COLUMNS = ("observed", "expected", "low", "high", "out_of", "z")
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """The outcome of one check.
+
+    Attributes
+    ----------
+    name : {"patterns", "agreement", "pairs"}
+    title : str
+    verdict : {"fits", "doubtful", "misfit", "not checked"}
+    text : str
+        The finding in plain words. It may quote users' ids and classes.
+    p_value : float or None
+        The share of data sets, the real one included, that are at least as far from what the
+        model expects. The least possible is 1/101.
+    table : DataFrame
+        For each case the `observed` count, the `expected` one with its interval from `low` to
+        `high`, what it is counted `out_of`, and `z`, the gap in standard deviations. It is
+        empty if the verdict is "not checked".
+    """
+
+    name: str
+    title: str
+    verdict: str
+    text: str
+    p_value: float | None
+    table: pd.DataFrame
+
+
+class _Kind(NamedTuple):
+    title: str
+    count: Callable[[Labels, Answers, np.random.Generator], Tally]
+    finding: str
+    impossible: str
+
+
+_KINDS = {
+    "patterns": _Kind(
+        "Vote patterns",
+        tallies.vote_patterns,
+        "{observed:,} of {out_of:,} items have the votes {case}",
+        "",
+    ),
+    "agreement": _Kind(
+        "Agreement within items",
+        tallies.item_agreement,
+        "agreement is {case} on {observed:,} of {out_of:,} items",
+        "No item has two labels.",
+    ),
+    "pairs": _Kind(
+        "Agreement of each pair of annotators",
+        tallies.pair_agreement,
+        "annotators {case} agree on {observed:,} of their {out_of:,} shared items",
+        f"No two annotators share {tallies.LEAST_SHARED} of the items checked.",
+    ),
+}
+
+
+def checks(fit: Fit) -> list[Check]:
+    """A fit's posterior predictive checks. A point estimate has none."""
+    if "checks" not in fit.details:
+        fit = add_checks(fit)
+    if "checks" not in fit.details:
+        return []
+    cases = fit.idata["checks"].to_dataset().to_pandas()
+    return [
+        Check(
+            **record,
+            table=cases[cases["check"] == record["name"]].set_index("case")[list(COLUMNS)],
+        )
+        for record in fit.details["checks"]
+    ]
+
+
+def add_checks(fit: Fit) -> Fit:
+    """`fit` with its checks, and with `poor_fit` among its warnings if one clearly fails."""
+    if not (fit.is_bayesian and isinstance(fit.model, Model)):
+        return fit
+    rng = np.random.default_rng(fit.settings.seed)
+    design = _sample_items(fit.data, rng)
+    coded, code = _banded(design) if fit.model.numeric else (design, lambda labels: labels.label)
+    answers = np.empty((1 + SIMULATIONS, design.n_labels), np.min_scalar_type(coded.n_classes))
+    answers[0] = coded.label
+    # A short posterior is gone through several times.
+    draws = chain.from_iterable(each_draw(fit.posterior, SIMULATIONS) for _ in range(SIMULATIONS))
+    for row, params in zip(answers[1:], draws):
+        row[:] = code(fit.model.simulate(params, design, rng).labels)
+    found = [
+        _judge(name, kind.count(coded, answers, rng), fit.settings.interval)
+        for name, kind in _KINDS.items()
+    ]
+
+    cases = pd.concat([check.table.reset_index().assign(check=check.name) for check in found])
+    text = dict.fromkeys(("check", "case"), object)
+    group = xr.Dataset({name: ("row", v.to_numpy(text.get(name))) for name, v in cases.items()})
+    records = [{k: v for k, v in vars(check).items() if k != "table"} for check in found]
+    fit = replace(fit, warnings=tuple(n for n in fit.warnings if n.code != "poor_fit"))
+    fit = with_details(extended(fit, checks=group), checks=records)
+    failed = [check for check in found if check.verdict == MISFIT]
+    return with_warnings(fit, _poor_fit(fit, failed)) if failed else fit
+
+
+def _sample_items(data: Labels, rng: np.random.Generator) -> Labels:
+    """Items that have labels, at random, until they have `MOST_LABELS` between them."""
+    sizes = data.labels_per_item
+    order = rng.permutation(np.flatnonzero(sizes))[:MOST_LABELS]
+    keep = np.zeros(data.n_items, dtype=bool)
+    keep[order[np.cumsum(sizes[order]) - sizes[order] < MOST_LABELS]] = True
+    return data.take_items(keep)
+
+
+def _banded(data: Labels) -> tuple[Labels, Callable[[Labels], Answers]]:
+    """Ratings as a few classes, and the function that puts other ratings into the same ones."""
+    ratings = data.class_values[data.label]
+    seen = np.unique(ratings)
+    tops = np.quantile(ratings, np.arange(1, RATING_BANDS) / RATING_BANDS, method="lower")
+    below = np.unique(seen.searchsorted(tops).clip(max=len(seen) - 2)) if len(seen) > 1 else []
+    # Halfway between ratings that occur, so that rounding to a coarse scale is no misfit.
+    edges = np.array([(seen[n] + seen[n + 1]) / 2 for n in below] or seen)
+
+    def code(labels: Labels) -> Answers:
+        return edges.searchsorted(labels.class_values)[labels.label]
+
+    names = [f"{low:.4g} to {high:.4g}" for low, high in zip(edges, edges[1:])]
+    classes = (f"up to {edges[0]:.4g}", *names, f"over {edges[-1]:.4g}")
+    return replace(data.with_labels(code(data)), classes=classes), code
+
+
+def _judge(name: str, tally: Tally, interval: float) -> Check:
+    """Compare the first data set of `tally` with the rest."""
+    kind = _KINDS[name]
+    z = _standard_gaps(tally)
+    low, high = np.quantile(tally.counts[1:], interval_bounds(interval), axis=0)
+    values = tally.counts[0], tally.counts[1:].mean(axis=0), low, high, tally.out_of, z[0]
+    table = pd.DataFrame(dict(zip(COLUMNS, values)), pd.Index(tally.cases, "str", name="case"))
+    if table.empty:
+        return Check(name, kind.title, NOT_CHECKED, kind.impossible, None, table)
+
+    # Fourth powers notice one case far out among hundreds, as well as many a little out.
+    discrepancy = (z**4).sum(axis=1)
+    p_value = float((discrepancy >= discrepancy[0]).mean())
+    if discrepancy[0] > CLEAR * discrepancy[1:].max():
+        verdict, opening = MISFIT, "The model does not reproduce this. The clearest gap"
+    elif p_value < 0.05:
+        verdict, opening = DOUBTFUL, "The model seldom strays this far. The clearest gap"
+    else:
+        verdict, opening = FITS, "The labels are like those the model simulates. Even at worst"
+    return Check(name, kind.title, verdict, f"{opening}: {_worst(name, table)}.", p_value, table)
+
+
+def _standard_gaps(tally: Tally) -> Floats:
+    """How far each count is from that of the other data sets, in their standard deviations."""
+    # On this scale a binomial count has a variance near 1, whatever its mean.
+    steady = 2 * np.sqrt(tally.out_of) * np.arcsin(np.sqrt(tally.counts / tally.out_of))
+    n = len(steady)
+    gap = steady - steady.mean(axis=0)
+    variance = ((gap**2).sum(axis=0) - gap**2 * n / (n - 1)) / (n - 2)
+    # The floor keeps one item with a rare pattern from deciding the verdict.
+    return gap * n / (n - 1) / np.sqrt(np.maximum(variance, 1.0))
+
+
+def _worst(name: str, table: pd.DataFrame) -> str:
+    row = table.iloc[table["z"].abs().argmax()]
+    finding = _KINDS[name].finding.format(
+        case=row.name if name == "agreement" else quoted(row.name),
+        observed=int(row["observed"]),
+        out_of=int(row["out_of"]),
+    )
+    return (
+        f"{finding}, where the model expects {row['expected']:,.0f} "
+        f"({row['low']:,.0f} to {row['high']:,.0f})"
+    )
+
+
+def _poor_fit(fit: Fit, failed: list[Check]) -> Notice:
+    clearest = max(failed, key=lambda check: check.table["z"].abs().max())
+    if fit.model.numeric:
+        advice = (
+            "If ratings pile up at an end of the scale or take few values, try --model ordinal; "
+            "if they are skewed, fit their logarithms."
+        )
+    elif clearest.name == "pairs" and clearest.table["z"].max() > -clearest.table["z"].min():
+        advice = (
+            "Look at whether these annotators copy each other or share a source. --model auto "
+            "counts such shared evidence once."
+        )
+    else:
+        others = [f"--model {m}" for m in ("item-response", "minimax") if m != fit.model.name]
+        advice = (
+            f"Items may differ in how hard or how misleading they are: try {' or '.join(others)}, "
+            "and weigh the models with `bayescrowd compare`."
+        )
+    return Notice(
+        "poor_fit",
+        f"The {fit.model.name} model does not fit these labels: "
+        f"{_worst(clearest.name, clearest.table)}. Its labels may still be good, but its "
+        f"intervals are likely too narrow. {advice}",
+    )
