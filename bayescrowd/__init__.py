@@ -9,6 +9,7 @@ _HOMES = {
     "Labels": "data",
     "example": "data",
     "read": "data",
+    "read_questions": "data",
     "Model": "models.base",
     "BetaBinomial": "models.beta_binomial",
     "DawidSkene": "models.dawid_skene",

@@ -82,6 +82,11 @@ class Labels:
     def n_classes(self) -> int:
         return len(self.classes)
 
+    @property
+    def n_repeats(self) -> int:
+        """How many labels come from an annotator who had already labelled that item."""
+        return int(np.sum((np.diff(self.item) == 0) & (np.diff(self.annotator) == 0)))
+
     @cached_property
     def labels_per_item(self) -> NDArray[np.int64]:
         return np.bincount(self.item, minlength=self.n_items)
