@@ -1,4 +1,4 @@
-"""Compile a PyMC model to C functions, and keep them on disk.
+"""Compile a PyMC model to a C function, and keep it on disk.
 
 The compiled code takes every size and all data at run time, so one compilation serves all data
 sets, and a later run skips differentiation, rewriting and compilation. Chains call it without
@@ -9,7 +9,7 @@ import gc
 import hashlib
 import os
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -25,34 +25,36 @@ from numpy.typing import NDArray
 from pytensor.compile.sharedvalue import SharedVariable
 from pytensor.graph import Constant, graph_replace, rewrite_graph
 from pytensor.graph.traversal import ancestors
+from pytensor.link.numba.dispatch.basic import numba_njit
 from pytensor.tensor import TensorType
 
 from bayescrowd.data.labels import Floats
-from bayescrowd.kernels.ops import Tensor, source_version
+from bayescrowd.kernels.ops import Tensor
 from bayescrowd.kernels.simd import kernel
-from bayescrowd.models.graph import kept_variables
 
-# Both functions have nutpie's signatures, with addresses passed as integers. `slots` holds, for
-# each argument of the graph, an address (or an offset into the point) and a shape.
+_SIGNATURE = numba.int64(*[numba.int64] * 5)
+
+# nutpie's signature, with addresses passed as integers. `slots` holds, for each argument of the
+# graph, an address (or an offset into the point) and a shape.
 _TEMPLATE = """
-def {name}({signature}, slots_address):
+def {name}(size, point, gradient, density, slots_address):
     try:
         slots = carray(pointer(slots_address), {n_slots}, np.int64)
         results = graph({arguments})
-        {body}
+        at, finite = write(density, 0, np.ravel(results[0]), True)
+        at = 0
+        {write_gradient}
+        return 0 if finite else 3
     except Exception:
         return 1
 """
-_DENSITY = "size, point, gradient, density"
-_EXPAND = "size, n_values, point, values"
 
 
 @dataclass(frozen=True)
 class NativeModel:
-    """A model's compiled functions of the unconstrained point, and the data they read."""
+    """A model's compiled density of the unconstrained point, and the data that it reads."""
 
     density: Any
-    expand: Any
     data: tuple[NDArray[Any], ...]
     slots: NDArray[np.int64]
     size: int
@@ -67,8 +69,8 @@ class NativeModel:
 
 def compile_model(model: pm.Model, shapes: Sequence[tuple[int, ...]]) -> NativeModel:
     """Compile `model`, whose value variables have these shapes, or fetch it from the cache."""
-    roots = [*model.basic_RVs, *model.potentials, *model.deterministics]
-    graph = list(ancestors([*roots, *(model.rvs_to_values[rv] for rv in model.observed_RVs)]))
+    observed = [model.rvs_to_values[rv] for rv in model.observed_RVs]
+    graph = list(ancestors([*model.basic_RVs, *model.potentials, *observed]))
     shared = [v for v in graph if isinstance(v, SharedVariable) and isinstance(v.type, TensorType)]
     data = tuple(np.asarray(variable.get_value(borrow=True), order="C") for variable in shared)
 
@@ -78,47 +80,11 @@ def compile_model(model: pm.Model, shapes: Sequence[tuple[int, ...]]) -> NativeM
         size += int(np.prod(shape))
     for array in data:
         slots += [array.ctypes.data, *array.shape]
-
-    def density() -> list[Tensor]:
-        logp = rewrite_graph(model.logp(), include=["canonicalize", "stabilize"])
-        return [logp, *pytensor.grad(logp, model.value_vars)]
-
-    def expand() -> list[Tensor]:
-        return list(model.replace_rvs_by_values(kept_variables(model)))
-
-    key = _fingerprint(model, graph)
-    outputs = [f"np.ravel(results[{n}])" for n in range(1 + len(shapes) + len(roots))]
-    density_body = [
-        "at, finite = write(density, 0, np.ravel(results[0]), True)",
-        "at = 0",
-        *(f"at, finite = write(gradient, at, {y}, finite)" for y in outputs[1 : 1 + len(shapes)]),
-        "return 0 if finite else 3",
-    ]
-    expand_body = [
-        "at, finite = 0, True",
-        *(
-            f"at, finite = write(values, at, {y}, finite)"
-            for y in outputs[: len(kept_variables(model))]
-        ),
-        "return 0",
-    ]
-    return NativeModel(
-        _c_function(f"density_{key}", _DENSITY, density_body, density, model, shared),
-        _c_function(f"expand_{key}", _EXPAND, expand_body, expand, model, shared),
-        data,
-        np.array(slots, dtype=np.int64),
-        size,
-    )
+    density = _c_function(f"density_{_fingerprint(model, graph)}", model, shared)
+    return NativeModel(density, data, np.array(slots, dtype=np.int64), size)
 
 
-def _c_function(
-    name: str,
-    signature: str,
-    body: Sequence[str],
-    outputs: Callable[[], list[Tensor]],
-    model: pm.Model,
-    shared: Sequence[Tensor],
-) -> Any:
+def _c_function(name: str, model: pm.Model, shared: Sequence[Tensor]) -> Any:
     arguments, slot = [], 0
     for variable in (*model.value_vars, *shared):
         base = "" if variable in shared else "point + "
@@ -127,15 +93,17 @@ def _c_function(
         slot += 1 + variable.ndim
     source = _TEMPLATE.format(
         name=name,
-        signature=signature,
         n_slots=slot,
         arguments=", ".join(arguments),
-        body="\n        ".join(body),
+        write_gradient="\n        ".join(
+            f"at, finite = write(gradient, at, np.ravel(results[{n + 1}]), finite)"
+            for n in range(len(model.value_vars))
+        ),
     )
     scope = {"__name__": __name__, "np": np, "carray": numba.carray}
     scope |= {"pointer": _pointer, "write": _write}
     exec(compile(source, _source_file(name, source), "exec"), scope)
-    to_c = numba.cfunc(numba.int64(*[numba.int64] * 5), cache=True)
+    to_c = numba.cfunc(_SIGNATURE, cache=True)
     try:
         # numba reads a function's globals only if it has no cached code for this processor.
         return to_c(scope[name])
@@ -144,14 +112,17 @@ def _c_function(
 
     gc.disable()  # Compiling makes millions of objects, nearly all of which stay alive.
     try:
+        logp = rewrite_graph(model.logp(), include=["canonicalize", "stabilize"])
         inputs = [variable.type() for variable in shared]
-        graph = graph_replace(outputs(), dict(zip(shared, inputs)), strict=False)
+        outputs = [logp, *pytensor.grad(logp, model.value_vars)]
+        outputs = graph_replace(outputs, dict(zip(shared, inputs)), strict=False)
         # Fast-math lets results depend on what was inlined, and so on the state of the caches.
         with pytensor.config.change_flags(numba__fastmath=False, numba__cache=False), model:
             function = pm.compile(
-                [*model.value_vars, *inputs], graph, mode="NUMBA", on_unused_input="ignore"
+                [*model.value_vars, *inputs], outputs, mode="NUMBA", on_unused_input="ignore"
             )
-            scope["graph"] = function.vm.jit_fn
+            # As PyTensor's own function, less the wrappers that only Python would call.
+            scope["graph"] = numba_njit(function.vm.jit_fn.py_func)
             return to_c(scope[name])
     finally:
         gc.enable()
@@ -161,10 +132,9 @@ def _fingerprint(model: pm.Model, graph: Sequence[Tensor]) -> str:
     """A key for all that the compiled code depends on."""
     position = {variable: n for n, variable in enumerate(graph)}
     digest = hashlib.sha256(Path(__file__).read_bytes())
-    parts: list[object] = [source_version(), *map(version, ("pymc", "pytensor", "numba"))]
+    parts: list[object] = [*map(version, ("bayescrowd", "pymc", "pytensor", "numba"))]
     parts += [model.check_bounds, [type(model.rvs_to_transforms[rv]) for rv in model.free_RVs]]
     parts.append([position[v] for v in (*model.basic_RVs, *model.potentials)])
-    parts.append([position[v] for v in kept_variables(model)])
     for variable in graph:
         parts.append(variable.type)
         if isinstance(variable, Constant) and isinstance(variable.data, np.ndarray | np.generic):
@@ -204,3 +174,10 @@ def _write(address: int, at: int, values: Floats, finite: bool) -> tuple[int, bo
         out[n] = values[n]
         finite &= abs(values[n]) < np.inf
     return at + len(values), finite
+
+
+@numba.cfunc(_SIGNATURE, cache=True)
+def keep_point(size: int, n_values: int, point: int, values: int, slots: int) -> int:
+    """What nutpie is to store of each draw: the point itself."""
+    _write(values, 0, numba.carray(_pointer(point), size, np.float64), True)
+    return 0

@@ -9,13 +9,12 @@ import nutpie
 import pyarrow as pa
 import pymc as pm
 import xarray as xr
-from numpy.typing import NDArray
 from nutpie.compile_pymc import CompiledPyMCModel
 
 from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.inference.diagnostics import is_permuted
-from bayescrowd.inference.native import NativeModel, compile_model
+from bayescrowd.inference.native import NativeModel, compile_model, keep_point
 from bayescrowd.inference.points import Layout
 from bayescrowd.inference.progress import progress_bar
 from bayescrowd.inference.settings import Settings
@@ -107,13 +106,8 @@ class _Sampler:
         def column(batch: Any, name: str) -> Any:
             return pa.array(batch.column(name))[self.settings.tune :]
 
-        flat = column(draws, "values").flatten().to_numpy().reshape(1, self.settings.draws, -1)
-        variables: dict[str, NDArray[Any]] = {}
-        for name, shape in self.layout.kept_shapes.items():
-            values, flat = np.split(flat, [int(np.prod(shape))], axis=2)
-            # Tables by annotator or item make up nearly all of a fit, and need few digits.
-            large = {"annotator", "item"} & set(self.graph.named_vars_to_dims.get(name, ()))
-            variables[name] = values.astype("f4" if large else "f8").reshape(1, -1, *shape)
+        points = column(draws, "values").flatten().to_numpy().reshape(self.settings.draws, -1)
+        variables = {name: values[None] for name, values in self.layout.variables(points).items()}
         return Chain(
             self.model.complete(as_dataset(variables, self.graph), self.data),
             xr.Dataset(
@@ -132,10 +126,10 @@ class _Sampler:
             # nutpie refuses a start at which any derivative is exactly zero.
             return point + rng.uniform(-JITTER, JITTER, len(point))
 
-        n_values = sum(int(np.prod(shape)) for shape in self.layout.kept_shapes.values())
+        n_values = self.native.size
         return CompiledPyMCModel(
             compiled_logp_func=self.native.density,
-            compiled_expand_func=self.native.expand,
+            compiled_expand_func=keep_point,
             initial_point_func=start,
             user_data=self.native.slots,
             n_expanded=n_values,

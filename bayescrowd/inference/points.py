@@ -1,23 +1,26 @@
 """Between a model's named variables and the flat unconstrained point that NUTS moves."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pymc as pm
 import pytensor
+from numpy.typing import NDArray
 from pytensor.compile.mode import Mode
 from pytensor.graph import graph_replace
 
 from bayescrowd.data.labels import Floats
+from bayescrowd.kernels.ops import Tensor
 from bayescrowd.models.graph import kept_variables
 
-# These functions run a few times each, so compiling them would cost more than it saves.
-INTERPRET = Mode(linker="py", optimizer=None)
+# These functions run once a chain or once a draw, so compiling them would cost more than it saves.
+INTERPRET = Mode(linker="py", optimizer="merge")
 
 
 class Layout:
-    """The shapes of a model's variables, and its unconstrained point for given values.
+    """The shapes of a model's variables, and the way to its unconstrained point and back.
 
     Parameters
     ----------
@@ -39,24 +42,44 @@ class Layout:
             for rv in model.free_RVs
             for transform in [model.rvs_to_transforms[rv]]
         ]
-        kept = [given.get(variable, variable) for variable in kept_variables(model)]
-        self._evaluate = pytensor.function(
-            list(given.values()),
-            graph_replace([*free, *kept], given, strict=False),
-            mode=INTERPRET,
-            accept_inplace=True,
-        )
-        shapes = [value.shape for value in self._values(example)]
-        self.free_shapes: list[tuple[int, ...]] = shapes[: len(free)]
-        self.kept_shapes: dict[str, tuple[int, ...]] = {
-            variable.name: shape
-            for variable, shape in zip(kept_variables(model), shapes[len(free) :])
-        }
+        self._forward = _interpret(list(given.values()), graph_replace(free, given, strict=False))
+        self.free_shapes: list[tuple[int, ...]] = [v.shape for v in self._values(example)]
+
+        self._kept = [variable.name for variable in kept_variables(model)]
+        kept = model.replace_rvs_by_values(kept_variables(model))
+        self._backward = _interpret(model.value_vars, kept)
+        # Tables by annotator or item make up nearly all of a fit, and need few digits.
+        self._types = [
+            "f4" if {"annotator", "item"} & set(model.named_vars_to_dims.get(name, ())) else "f8"
+            for name in self._kept
+        ]
 
     def point(self, values: Mapping[str, Any]) -> Floats:
         """The flat unconstrained point at these values."""
-        return np.concatenate([v.ravel() for v in self._values(values)[: len(self._names)]])
+        return np.concatenate([value.ravel() for value in self._values(values)])
+
+    def variables(self, points: Floats) -> dict[str, NDArray[Any]]:
+        """The variables that the posterior keeps, each `(draw, ...)`, at points `(draw, size)`."""
+        ends = np.cumsum([math.prod(shape) for shape in self.free_shapes])
+        parts = np.split(points, ends[:-1], axis=1)
+        parts = [part.reshape(-1, *shape) for part, shape in zip(parts, self.free_shapes)]
+        draws: list[NDArray[Any]] = []
+        for n in range(len(points)):
+            values = self._backward(*(np.array(part[n]) for part in parts))
+            draws = draws or [
+                np.empty((len(points), *value.shape), kind)
+                for value, kind in zip(values, self._types)
+            ]
+            for array, value in zip(draws, values):
+                array[n] = value
+        return dict(zip(self._kept, draws))
 
     def _values(self, values: Mapping[str, Any]) -> list[Floats]:
         merged = self._defaults | dict(values)
-        return list(self._evaluate(*(np.asarray(merged[name]) for name in self._names)))
+        return list(self._forward(*(np.asarray(merged[name]) for name in self._names)))
+
+
+def _interpret(inputs: Sequence[Tensor], outputs: Sequence[Tensor]) -> Any:
+    return pytensor.function(
+        inputs, outputs, mode=INTERPRET, accept_inplace=True, on_unused_input="ignore"
+    )

@@ -99,95 +99,108 @@ def _run(
     longest = 0
     for i in range(n_items):
         longest = max(longest, np.int64(start[i + 1] - start[i]))
-    by_table, by_tau = np.zeros(table.shape), np.empty(tau.shape)
+    seen, expected, by_tau = np.zeros(table.shape), np.zeros(table.shape), np.empty(tau.shape)
     by_item, by_weight = np.empty((n_items, width)), np.zeros(n_classes)
-    first = np.empty(len(table), dtype=np.uint32)
-    power = np.empty(len(table))
+    label, power = np.empty(len(table), dtype=np.uint32), np.empty(len(table))
+    in_logs = len(shares) > 0
     for j in range(len(weight)):
+        in_logs |= weight[j] != 1.0
         for k in range(n_classes):
-            first[j * n_classes + k], power[j * n_classes + k] = j * n_classes, weight[j]
+            label[j * n_classes + k], power[j * n_classes + k] = k, weight[j]
+    origin = np.empty(longest * width // LANES, dtype=np.uint32)
     loglik = _sweep(
         (pack_priors(weights, evidence), table, pull, shares),
-        (start, cell, row, first, power),
-        (np.empty((longest, width)), np.zeros(width), np.empty((n_classes, LANES))),
-        (by_table, by_tau, by_item, by_weight),
+        (start, cell, row, label, power),
+        (np.empty((longest, width)), origin, np.zeros(width), np.empty(n_classes)),
+        (seen, expected, by_tau, by_item, by_weight),
+        in_logs,
     )
     for c in range(n_classes):
         by_weight[c] /= weights[c]
-    return loglik, by_weight, unpack(by_table, n_classes, n_classes), by_tau, by_item
+    for n in range(len(table)):
+        for c in range(n_classes):
+            seen[n, c] -= expected[n, c] * table[n, c]
+    return loglik, by_weight, unpack(seen, n_classes, n_classes), by_tau, by_item
 
 
 @loop
 def _sweep(
     parameters: tuple[Floats, Floats, Floats, Floats],
     data: tuple[Indices, Indices, Indices, Indices, Floats],
-    work: tuple[Floats, Floats, Floats],
-    out: tuple[Floats, Floats, Floats, Floats],
+    work: tuple[Floats, Indices, Floats, Floats],
+    out: tuple[Floats, Floats, Floats, Floats, Floats],
+    in_logs: bool,
 ) -> float:
-    prior, table, pull, shares = parameters
-    # For a cell, `first` is its annotator's first cell and `power` the annotator's weight.
-    start, cell, row, first, power = data
-    inverse, joint, expected = work
-    by_table, by_tau, by_item, by_weight = out
-    (n_classes, n_items), width = pull.shape, table.shape[1]
-    loglik = 0.0
+    prior, table, pulls, shares = parameters
+    # For a cell, `label` is its label and `power` its annotator's weight.
+    start, cell, row, label, power = data
+    # For each label of an item and each block of classes: one over the softmax's sum, and where
+    # the annotator's part of the table begins.
+    inverse, origin, joint, pull = work
+    # `expected` still has to be multiplied by the table.
+    seen, expected, by_tau, by_item, by_weight = out
+    (n_classes, n_items), width = pulls.shape, table.shape[1]
+    n_blocks = width // LANES
+    loglik, pending = 0.0, 1.0
     for i in range(n_items):
-        low, high = np.int64(start[i]), np.int64(start[i + 1])
-        sums, discounted = splat(0.0), False
-        for block in range(0, width, LANES):
-            product = load(prior, row[i] * width + block)
+        low, high = start[i], start[i + 1]
+        for k in range(n_classes):
+            pull[k], by_tau[k, i] = pulls[k, i], 0.0
+        sums = splat(0.0)
+        for block in range(n_blocks):
+            product, m = load(prior, row[i] * width + block * LANES), block
             for n in range(low, high):
-                at = first[cell[n]] * width + block
+                at = cell[n] * width + block * LANES
+                first = at - label[cell[n]] * width
                 norm = splat(0.0)
                 for k in range(n_classes):
-                    norm = mul_add(splat(pull[k, i]), load(table, at + k * width), norm)
+                    norm = mul_add(splat(pull[k]), load(table, first + k * width), norm)
                 scale = div(splat(1.0), norm)
-                store(inverse, (n - low) * width + block, scale)
-                chosen = splat(pull[cell[n] - first[cell[n]], i])
-                product = mul(
-                    product, mul(mul(chosen, load(table, cell[n] * width + block)), scale)
-                )
-                discounted |= power[cell[n]] != 1.0
-            store(joint, block, product)
+                store(inverse, m * LANES, scale)
+                origin[np.uint64(m)] = first
+                chance = mul(mul(splat(pull[label[cell[n]]]), load(table, at)), scale)
+                product = mul(product, chance)
+                m += n_blocks
+            store(joint, block * LANES, product)
             sums = add(sums, product)
-        total, shift = lane_sum(sums), 0.0
+        total = lane_sum(sums)
 
-        if total < UNDERFLOW or discounted or len(shares):
-            for c in range(width):
-                joint[c], pending = 0.0 if c < n_classes else -math.inf, 1.0
+        if total < UNDERFLOW or in_logs:
+            for c in range(n_classes):
+                logged, rest = 0.0, 1.0
                 for n in range(low, high):
-                    chance = pull[cell[n] - first[cell[n]], i] * table[cell[n], c]
-                    chance *= inverse[n - low, c]
-                    pending *= chance if power[cell[n]] == 1.0 else chance ** power[cell[n]]
-                    if pending < UNDERFLOW:
-                        joint[c], pending = joint[c] + math.log(pending), 1.0
-                by_item[i, c] = joint[c] + math.log(pending)
+                    chosen = pull[label[cell[n]]] * table[cell[n], c] * inverse[n - low, c]
+                    rest *= chosen if power[cell[n]] == 1.0 else chosen ** power[cell[n]]
+                    if rest < UNDERFLOW:
+                        logged, rest = logged + math.log(rest), 1.0
+                by_item[i, c] = logged + math.log(rest)
                 joint[c] = by_item[i, c] + math.log(prior[row[i], c])
-            total, shift = leave_logs(joint)
-        loglik += math.log(total) + shift
+            total, shift = leave_logs(joint[:n_classes])
+            loglik += shift
+        pending *= total
+        if not UNDERFLOW < pending < 1 / UNDERFLOW:
+            loglik, pending = loglik + math.log(pending), 1.0
         for c in range(n_classes):
             if len(shares):
                 joint[c] = shares[i, c]
             else:
-                joint[c] = by_item[i, c] = joint[c] / total
+                joint[c] = by_item[i, c] = joint[c] * (1.0 / total)
             by_weight[c] += joint[c]
 
-        for k in range(n_classes):
-            store(expected, k * LANES, splat(0.0))
-            by_tau[k, i] = 0.0
-        for block in range(0, width, LANES):
-            for n in range(low, high):
-                share = mul(load(joint, block), splat(power[cell[n]]))
-                scale = mul(share, load(inverse, (n - low) * width + block))
-                at = first[cell[n]] * width + block
-                for k in range(n_classes):
-                    excess = mul(mul(scale, splat(-pull[k, i])), load(table, at + k * width))
-                    store(by_table, at + k * width, add(load(by_table, at + k * width), excess))
-                    store(expected, k * LANES, add(load(expected, k * LANES), excess))
-                at = cell[n] * width + block
-                store(by_table, at, add(load(by_table, at), share))
+        m = 0
         for n in range(low, high):
-            by_tau[cell[n] - first[cell[n]], i] += power[cell[n]]
+            by_tau[label[cell[n]], i] += power[cell[n]]
+            for block in range(n_blocks):
+                share = mul(load(joint, block * LANES), splat(power[cell[n]]))
+                at = cell[n] * width + block * LANES
+                store(seen, at, add(load(seen, at), share))
+                store(inverse, m * LANES, mul(share, load(inverse, m * LANES)))
+                m += 1
         for k in range(n_classes):
-            by_tau[k, i] += lane_sum(load(expected, k * LANES))
-    return loglik
+            towards, sums = splat(pull[k]), splat(0.0)
+            for n in range(m):
+                at, scale = origin[n] + k * width, load(inverse, n * LANES)
+                sums = mul_add(scale, load(table, at), sums)
+                store(expected, at, mul_add(scale, towards, load(expected, at)))
+            by_tau[k, i] -= pull[k] * lane_sum(sums)
+    return loglik + math.log(pending)

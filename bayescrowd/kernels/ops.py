@@ -1,10 +1,12 @@
 """The kernels as PyTensor Ops. Importing this module imports PyTensor."""
 
 import hashlib
+import inspect
 from collections.abc import Callable, Sequence
 from functools import cache
-from pathlib import Path
+from importlib import import_module
 from pkgutil import resolve_name
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -14,27 +16,31 @@ from pytensor.graph import Apply, Op
 from pytensor.link.numba.cache import compile_numba_function_src
 from pytensor.link.numba.dispatch.basic import numba_njit, register_funcify_default_op_cache_key
 
-from bayescrowd.kernels import hierarchy
+from bayescrowd.kernels import hierarchy, simplex
 
 Tensor = Any
 
 
 @cache
-def source_version() -> int:
-    """A number that changes with any kernel, to keep caches of compiled code fresh."""
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    return int.from_bytes(hashlib.sha256(b"".join(sources)).digest()[:7])
+def _source_version(module: ModuleType) -> int:
+    """A number that changes with a kernel's module, or with any that it takes a name from."""
+    used = {getattr(value, "__module__", None) for value in vars(module).values()}
+    names = sorted(name for name in used if name and name.startswith(__package__))
+    sources = [inspect.getsource(part) for part in (module, *map(import_module, names))]
+    return int.from_bytes(hashlib.sha256("".join(sources).encode()).digest()[:7])
 
 
 class KernelOp(Op):
     """Call a numba kernel that returns float64 values of the given ranks."""
 
-    __props__ = ("kernel", "ranks")
+    __props__ = ("kernel", "ranks", "version")
 
     def __init__(self, kernel: Callable[..., Any], ranks: Sequence[int]) -> None:
         # By name, because an Op is pickled and hashed by its properties.
         self.kernel = f"{kernel.__module__}:{kernel.__name__}"
         self.ranks = tuple(ranks)
+        # Caches of compiled code are keyed by the properties too.
+        self.version = _source_version(import_module(kernel.__module__))
 
     def make_node(self, *inputs: Tensor) -> Apply:
         outputs = [pt.tensor(dtype="float64", shape=(None,) * rank) for rank in self.ranks]
@@ -72,8 +78,18 @@ class _ZeroSum(KernelOp):
         return [KernelOp(hierarchy.contrasts, [2])(*cotangents)]
 
 
+class _LogShares(KernelOp):
+    def pullback(self, inputs: Tensor, outputs: Tensor, cotangents: Tensor) -> list[Tensor]:
+        return [KernelOp(simplex.log_shares_pullback, self.ranks)(*outputs, *cotangents)]
+
+
 annotator_logits = _AnnotatorLogits(hierarchy.annotator_logits, [3])
 zero_sum = _ZeroSum(hierarchy.zero_sum, [2])
+
+
+def log_shares(free: Tensor) -> Tensor:
+    """The logarithm of the point of the simplex that PyMC's transform gives for `free`."""
+    return _LogShares(simplex.log_shares, [free.ndim])(free)
 
 
 def log_likelihood(
@@ -100,4 +116,4 @@ def call({", ".join(inputs)}):
 """
     scope = {"np": np, "kernel": resolve_name(op.kernel)}
     call = compile_numba_function_src(source, "call", scope)
-    return numba_njit(call), hash((source_version(), len(inputs)))
+    return numba_njit(call), len(inputs)

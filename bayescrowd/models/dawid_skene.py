@@ -43,14 +43,12 @@ class DawidSkene(Model):
         return np.where(np.eye(n_classes), self.hit_count, self.miss_count / (n_classes - 1))
 
     def build(self, data: Labels) -> pm.Model:
-        import pymc as pm
-
         from bayescrowd.models import graph
 
         with graph.new_model(data) as model:
             prevalence = graph.prevalence(data, self.prevalence_count)
             counts = graph.setting("confusion_counts", self.prior_counts(data.n_classes))
-            confusion = pm.Dirichlet("confusion", counts, dims=CONFUSION_DIMS)
+            confusion = graph.dirichlet("confusion", counts, dims=CONFUSION_DIMS)
             graph.observe_confusion(data, prevalence, confusion)
         return model
 

@@ -14,6 +14,7 @@ import pytensor
 import pytensor.tensor as pt
 import xarray as xr
 from numpy.typing import NDArray
+from pymc.logprob.transforms import SimplexTransform
 
 from bayescrowd.data import Labels
 from bayescrowd.kernels import mixture, ops
@@ -75,7 +76,21 @@ def as_dataset(draws: Mapping[str, NDArray[Any]], model: pm.Model) -> xr.Dataset
     )
 
 
+class _Simplex(SimplexTransform):
+    def backward(self, value: Tensor, *inputs: Tensor) -> Tensor:
+        return pt.exp(ops.log_shares(value))
+
+    def log_jac_det(self, value: Tensor, *inputs: Tensor) -> Tensor:
+        logs = ops.log_shares(value)
+        return logs.sum(axis=-1) + pt.log(logs.shape[-1])
+
+
+def dirichlet(name: str, counts: Tensor, dims: str | tuple[str, ...]) -> Tensor:
+    """`pm.Dirichlet`, with its usual transform on a kernel."""
+    return pm.Dirichlet(name, counts, dims=dims, default_transform=_Simplex())
+
+
 def prevalence(data: Labels, count: float) -> Tensor:
     """Class shares with a symmetric Dirichlet prior."""
     counts = setting("prevalence_count", np.full(data.n_classes, count))
-    return pm.Dirichlet("prevalence", counts, dims="truth")
+    return dirichlet("prevalence", counts, dims="truth")
