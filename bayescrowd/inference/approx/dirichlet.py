@@ -1,0 +1,29 @@
+"""Dirichlet confusion rows, for Dawid and Skene's model."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from bayescrowd.data.labels import Floats
+from bayescrowd.inference.approx.family import dirichlet_means, draw_dirichlet, widened
+from bayescrowd.models.dawid_skene import DawidSkene
+from bayescrowd.models.draws import CONFUSION_DIMS, Params
+
+
+class DirichletFamily:
+    """The priors are conjugate, so the update adds the counts to them."""
+
+    dims: ClassVar[dict[str, tuple[str, ...]]] = {"confusion": CONFUSION_DIMS}
+
+    def __init__(self, model: DawidSkene, n_annotators: int, n_classes: int) -> None:
+        self.prevalence_count = model.prevalence_count
+        self.prior = model.prior_counts(n_classes)
+
+    def update(self, counts: Floats, kept: Floats) -> tuple[Floats, Floats]:
+        self.rows = widened(self.prior, counts, kept)
+        return dirichlet_means(self.prior + counts)
+
+    def draws(self, prevalence: Floats, rng: np.random.Generator) -> Iterator[Params]:
+        for _ in prevalence:
+            yield {"confusion": draw_dirichlet(self.rows, rng)}

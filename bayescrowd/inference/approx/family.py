@@ -1,0 +1,53 @@
+"""What EM needs from a model: a distribution over annotators that it can update from counts."""
+
+from collections.abc import Iterator
+from typing import ClassVar, Protocol
+
+import numpy as np
+from scipy.special import digamma
+
+from bayescrowd.data.labels import Floats
+from bayescrowd.models.draws import Params
+
+
+class Family(Protocol):
+    """The approximate posterior of everything but the prevalence and the true classes."""
+
+    #: The axes of each variable of a draw.
+    dims: ClassVar[dict[str, tuple[str, ...]]]
+    #: The parameter of the prevalence's symmetric Dirichlet prior.
+    prevalence_count: float
+
+    def update(self, counts: Floats, kept: Floats) -> tuple[Floats, Floats]:
+        """The M step. Returns `E[confusion]` and `exp(E[log confusion])`.
+
+        Parameters
+        ----------
+        counts : shape (annotator, truth, label)
+            Expected labels. They set the means.
+        kept : shape (annotator, truth)
+            The share of their information that survives the true classes being unknown. It
+            widens the distribution, and so bears on the population's scales too.
+        """
+
+    def draws(self, prevalence: Floats, rng: np.random.Generator) -> Iterator[Params]:
+        """The other variables of the model, once for each row of `prevalence`."""
+
+
+def dirichlet_means(counts: Floats) -> tuple[Floats, Floats]:
+    """The arithmetic and geometric means of Dirichlet distributions along the last axis."""
+    total = counts.sum(axis=-1, keepdims=True)
+    # The floor keeps every pattern possible under a prior count near zero.
+    return counts / total, np.exp(np.maximum(digamma(counts) - digamma(total), -100))
+
+
+def widened(prior: Floats, counts: Floats, kept: Floats) -> Floats:
+    """The Dirichlet with the mean of `prior + counts`, but only the share `kept` of the data."""
+    seen, assumed = counts.sum(axis=-1), prior.sum(axis=-1)
+    return (prior + counts) * ((assumed + kept * seen) / (assumed + seen))[..., None]
+
+
+def draw_dirichlet(counts: Floats, rng: np.random.Generator) -> Floats:
+    """One draw along the last axis, with no share so small that single precision loses it."""
+    shares = np.maximum(rng.standard_gamma(counts), 1e-300)
+    return np.maximum(shares / shares.sum(axis=-1, keepdims=True), 1e-30)

@@ -1,0 +1,25 @@
+"""The models that have an approximation."""
+
+from collections.abc import Callable
+from typing import Any
+
+from bayescrowd.inference.approx.beta import BetaFamily
+from bayescrowd.inference.approx.dirichlet import DirichletFamily
+from bayescrowd.inference.approx.family import Family
+from bayescrowd.inference.approx.normal import NormalFamily
+from bayescrowd.models.base import Estimator
+from bayescrowd.models.beta_binomial import BetaBinomial
+from bayescrowd.models.dawid_skene import DawidSkene
+from bayescrowd.models.hierarchical import Hierarchical
+
+#: Each takes the model and the numbers of annotators and classes. The key is the exact type,
+#: because a subclass may build another model altogether.
+FAMILIES: dict[type[Estimator], Callable[[Any, int, int], Family]] = {
+    BetaBinomial: BetaFamily,
+    Hierarchical: NormalFamily,
+    DawidSkene: DirichletFamily,
+}
+
+
+def has_approximation(model: Estimator) -> bool:
+    return type(model) in FAMILIES
