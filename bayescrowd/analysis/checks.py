@@ -19,13 +19,14 @@ from bayescrowd.models.draws import each_draw, interval_bounds
 from bayescrowd.result.fit import Fit, extended, with_details, with_warnings
 from bayescrowd.result.notice import Notice
 
-SIMULATIONS = 100
+#: Each of these posterior draws simulates the labels this many times.
+DRAWS, REPEATS = 25, 4
 #: More labels than this would cost time, and show only misfit too slight to matter.
 MOST_LABELS = 30_000
 #: Real-valued ratings are checked in this many bands of about equal size.
 RATING_BANDS = 5
-#: A misfit is clear when its discrepancy is this many times that of the worst simulation.
-CLEAR = 2.0
+#: A misfit is clear when a discrepancy is this many times what 1 simulation in 20 reaches.
+CLEAR = 1.75
 
 FITS, DOUBTFUL, MISFIT, NOT_CHECKED = "fits", "doubtful", "misfit", "not checked"
 COLUMNS = ("observed", "expected", "low", "high", "out_of", "z")
@@ -43,8 +44,8 @@ class Check:
     text : str
         The finding in plain words. It may quote users' ids and classes.
     p_value : float or None
-        The share of data sets, the real one included, that are at least as far from what the
-        model expects. The least possible is 1/101.
+        At most how often chance alone leaves labels this far from what the model expects.
+        With 100 simulations and two discrepancies, the least possible is 0.02.
     table : DataFrame
         For each case the `observed` count, the `expected` one with its interval from `low` to
         `high`, what it is counted `out_of`, and `z`, the gap in standard deviations. It is
@@ -111,12 +112,12 @@ def add_checks(fit: Fit) -> Fit:
     rng = np.random.default_rng(fit.settings.seed)
     design = _sample_items(fit.data, rng)
     coded, code = _banded(design) if fit.model.numeric else (design, lambda labels: labels.label)
-    answers = np.empty((1 + SIMULATIONS, design.n_labels), np.min_scalar_type(coded.n_classes))
+    answers = np.empty((1 + DRAWS * REPEATS, design.n_labels), np.min_scalar_type(coded.n_classes))
     answers[0] = coded.label
     # A short posterior is gone through several times.
-    draws = chain.from_iterable(each_draw(fit.posterior, SIMULATIONS) for _ in range(SIMULATIONS))
-    for row, params in zip(answers[1:], draws):
-        row[:] = code(fit.model.simulate(params, design, rng).labels)
+    draws = chain.from_iterable(each_draw(fit.posterior, DRAWS) for _ in range(DRAWS))
+    for rows, params in zip(np.split(answers[1:], DRAWS), draws):
+        rows[:] = [code(fit.model.simulate(params, design, rng).labels) for _ in rows]
     found = [
         _judge(name, kind.count(coded, answers, rng), fit.settings.interval)
         for name, kind in _KINDS.items()
@@ -168,10 +169,11 @@ def _judge(name: str, tally: Tally, interval: float) -> Check:
     if table.empty:
         return Check(name, kind.title, NOT_CHECKED, kind.impossible, None, table)
 
-    # Fourth powers notice one case far out among hundreds, as well as many a little out.
-    discrepancy = (z**4).sum(axis=1)
-    p_value = float((discrepancy >= discrepancy[0]).mean())
-    if discrepancy[0] > CLEAR * discrepancy[1:].max():
+    # The sum notices many cases that are a little out, and the largest one that is far out.
+    discrepancy = np.column_stack([(z**2).sum(axis=1), (z**2).max(axis=1)])
+    p_value = min(1.0, 2 * float((discrepancy >= discrepancy[0]).mean(axis=0).min()))
+    usual = np.maximum(np.quantile(discrepancy[1:], 0.95, axis=0), 4.0)
+    if (discrepancy[0] > CLEAR * usual).any():
         verdict, opening = MISFIT, "The model does not reproduce this. The clearest gap"
     elif p_value < 0.05:
         verdict, opening = DOUBTFUL, "The model seldom strays this far. The clearest gap"
@@ -181,14 +183,19 @@ def _judge(name: str, tally: Tally, interval: float) -> Check:
 
 
 def _standard_gaps(tally: Tally) -> Floats:
-    """How far each count is from that of the other data sets, in their standard deviations."""
+    """Each data set's gaps `(data set, case)` from what is expected, in standard deviations.
+
+    A simulation is measured against those from its own draw. The real labels have pulled the
+    posterior towards themselves, so its spread in the yardstick would hide their misfit.
+    """
     # On this scale a binomial count has a variance near 1, whatever its mean.
     steady = 2 * np.sqrt(tally.out_of) * np.arcsin(np.sqrt(tally.counts / tally.out_of))
-    n = len(steady)
-    gap = steady - steady.mean(axis=0)
-    variance = ((gap**2).sum(axis=0) - gap**2 * n / (n - 1)) / (n - 2)
+    by_draw = steady[1:].reshape(DRAWS, REPEATS, len(tally.cases))
+    noise = np.concatenate(by_draw - by_draw.mean(axis=1, keepdims=True))
+    noise *= np.sqrt(REPEATS / (REPEATS - 1))
     # The floor keeps one item with a rare pattern from deciding the verdict.
-    return gap * n / (n - 1) / np.sqrt(np.maximum(variance, 1.0))
+    spread = np.sqrt(np.maximum((noise**2).mean(axis=0), 1.0))
+    return np.vstack([steady[0] - steady[1:].mean(axis=0), noise]) / spread
 
 
 def _worst(name: str, table: pd.DataFrame) -> str:

@@ -5,9 +5,11 @@ same way. Cases picked for standing out in the real labels would stand out in th
 """
 
 import math
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from bayescrowd.data import Labels
@@ -55,16 +57,17 @@ def vote_patterns(design: Labels, answers: Answers, rng: np.random.Generator) ->
         starts = np.flatnonzero(place[place < most] == 0)
         codes = np.stack([np.add.reduceat(mark[a[rows]], starts) for a in answers])
 
-    distinct, first, index = np.unique(codes, return_index=True, return_inverse=True)
-    counts = np.stack([np.bincount(row, minlength=len(distinct)) for row in index])
-    shown = np.sort(np.argsort(-counts.max(axis=0), kind="stable")[:MOST_PATTERNS_SHOWN])
-    if not panel:
-        shown = shown[np.argsort(-counts[:, shown].sum(axis=0), kind="stable")]
-    cases = []
-    for data_set, item in zip(*np.divmod(first[shown], design.n_items)):
-        low, high = design.item[rows].searchsorted([item, item + 1])
-        said = answers[data_set, rows[low:high]]
-        cases.append(_in_order(said, design.classes) if panel else _by_class(said, design.classes))
+    index, distinct = pd.factorize(codes.ravel())
+    example = np.empty(len(distinct), dtype=np.int64)
+    example[index] = np.arange(len(index))
+    counts = np.stack([np.bincount(n, minlength=len(distinct)) for n in index.reshape(codes.shape)])
+    votes, item_of_row = {}, design.item[rows]
+    for pattern in np.argsort(-counts.max(axis=0), kind="stable")[:MOST_PATTERNS_SHOWN]:
+        data_set, item = divmod(example[pattern], design.n_items)
+        said = answers[data_set, rows[slice(*item_of_row.searchsorted([item, item + 1]))]].tolist()
+        votes[pattern] = said if panel else sorted(said)
+    shown = sorted(votes, key=lambda pattern: (len(votes[pattern]), votes[pattern]))
+    cases = [(_in_order if panel else _by_class)(votes[n], design.classes) for n in shown]
     counts = counts[:, shown]
     if len(shown) < len(distinct):
         cases.append("any other")
@@ -76,12 +79,12 @@ def _places(base: int, n_digits: int) -> Counts:
     return base ** np.arange(n_digits - 1, -1, -1)
 
 
-def _in_order(said: Answers, classes: tuple[str, ...]) -> str:
+def _in_order(said: list[int], classes: tuple[str, ...]) -> str:
     return ("" if max(map(len, classes)) == 1 else ", ").join(classes[k] for k in said)
 
 
-def _by_class(said: Answers, classes: tuple[str, ...]) -> str:
-    return ", ".join(f"{classes[k]} ×{n}" for k, n in zip(*np.unique(said, return_counts=True)))
+def _by_class(said: list[int], classes: tuple[str, ...]) -> str:
+    return ", ".join(f"{classes[k]} ×{n}" for k, n in Counter(said).items())
 
 
 def item_agreement(design: Labels, answers: Answers, rng: np.random.Generator) -> Tally:
