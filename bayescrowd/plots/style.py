@@ -96,3 +96,11 @@ def percent(ax: Axes, *sides: Side) -> None:
     """Show shares on these axes as percentages."""
     for side in sides:
         (ax.xaxis if side == "x" else ax.yaxis).set_major_formatter(PercentFormatter(1))
+
+
+def legend_above(ax: Axes, title: str, columns: int = 3) -> None:
+    """Put the legend between the title and the axes, where it hides no data."""
+    place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2, "borderpad": 0}
+    key = legend(ax, ncols=columns, columnspacing=1.2, handletextpad=0.4, **place)
+    rows = -(-len(key.get_texts()) // columns)
+    ax.set_title(title, loc="left", fontsize="medium", parse_math=False, pad=7 + 13 * rows)

@@ -1,0 +1,119 @@
+"""What the model makes of each vote pattern, against the simple vote."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from bayescrowd.data import NO_GOLD, Labels
+from bayescrowd.data.errors import counted
+from bayescrowd.data.labels import Floats
+from bayescrowd.kernels.patterns import Patterns
+from bayescrowd.models.base import Model
+from bayescrowd.models.draws import each_draw, interval_bounds
+from bayescrowd.plots import needs, style
+from bayescrowd.result.catalogue import SavedModel
+from bayescrowd.result.fit import Fit
+
+LONGEST_PATTERN, DRAWS = 12, 400
+AGREES, OVERRULES = "Agrees with the vote", "Overrules the vote"
+
+
+def plot_vote_patterns(fit: Fit, *, most: int = 32, ax: Axes | None = None) -> Axes:
+    """Draw the probability of a class against its share of the votes.
+
+    The class is the positive one of two, or else the one with the most votes. If there are few
+    distinct patterns, each gets a row with its interval, as in Carpenter's slides. A pattern
+    has one place for each annotator, which holds the position of their label among the classes.
+    Otherwise each item is a dot. Gold items are left out.
+
+    Parameters
+    ----------
+    most : int
+        The most patterns to draw as rows.
+    """
+    needs.require_classes(fit)
+    keep = (fit.data.gold == NO_GOLD) & (fit.data.labels_per_item > 0)
+    needs.require(fit, keep.any(), "items without gold", "Fit again with less gold.")
+    data, probabilities = fit.data.take_items(keep), fit.probabilities[keep]
+    each, votes = np.arange(data.n_items), data.votes
+    # Choosing between classes that tie for the most votes overrules nothing.
+    backed = np.where(votes == votes.max(axis=1, keepdims=True), probabilities, -1)
+    overruled = backed.max(axis=1) < probabilities.max(axis=1)
+    target = np.ones_like(each) if data.n_classes == 2 else backed.argmax(axis=1)
+    share, probability = votes[each, target] / data.labels_per_item, probabilities[each, target]
+    what = f"“{style.short(data.classes[1])}”" if data.n_classes == 2 else "the vote's winner"
+
+    names = _pattern_names(data)
+    first, counts = np.unique(names, return_index=True, return_counts=True)[1:]
+    if 0 < len(first) <= most:
+        ax = style.axes(ax, (6.4, 1.8 + 0.16 * len(first)))
+        order = np.lexsort((probability[first], share[first]))
+        shown, rows = first[order], np.arange(len(first))
+        ax.hlines(rows, share[shown], probability[shown], style.GREY, linewidth=0.5, alpha=0.5)
+        ax.scatter(share[shown], rows, 45, style.INK, marker="|", label="Share of the votes")
+        bounds = _intervals(fit, data, shown, target[shown], probability[shown])
+        if bounds is not None:
+            colours = np.where(overruled[shown], style.RED, style.BLUE).tolist()
+            ax.hlines(rows, *bounds, colors=colours, linewidth=3, alpha=0.45)
+        _dots(ax, probability[shown], rows, overruled[shown], s=18)
+        ax.axvline(0.5, **style.GUIDE)
+        width = len(f"{counts.max():,}")
+        text = [f"{names[i]} ×{n:>{width},}" for i, n in zip(shown, counts[order])]
+        ax.set_yticks(rows, text, family="monospace", fontsize="x-small")
+        ax.set(xlim=(-0.02, 1.02), ylim=(len(rows) - 0.3, -0.7))
+        style.percent(ax, "x")
+        interval = "" if bounds is None else f", with {fit.settings.interval:.0%} interval"
+        style.titles(ax, x=f"Probability of {what}{interval}", y="Vote pattern × items")
+    else:
+        ax = style.axes(ax)
+        jitter = np.random.default_rng(0).uniform(-0.012, 0.012, len(share))
+        alpha = float(np.clip(20 / len(share) ** 0.5, 0.1, 0.8))
+        ax.plot([0, 1], [0, 1], **style.GUIDE)
+        _dots(ax, share + jitter, probability, overruled, s=9, alpha=alpha, rasterized=True)
+        ax.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+        style.percent(ax, "x", "y")
+        style.titles(ax, x=f"Share of the votes for {what}", y=f"Probability of {what}")
+    title = f"The fit overrules the vote on {overruled.sum():,} of {counted(len(each), 'item')}"
+    style.legend_above(ax, title)
+    return ax
+
+
+def _dots(ax: Axes, x: Floats, y: Floats, overruled: NDArray[np.bool_], **marks: Any) -> None:
+    for rows, colour, label in (
+        (~overruled, style.BLUE, AGREES),
+        (overruled, style.RED, OVERRULES),
+    ):
+        ax.scatter(x[rows], y[rows], color=colour, linewidths=0, zorder=3, **marks)
+        ax.scatter([], [], 18, colour, label=label)
+
+
+def _pattern_names(data: Labels) -> NDArray[np.str_]:
+    """Each item's votes as text, or nothing if such a text would not determine its probability."""
+    if data.n_annotators > LONGEST_PATTERN or data.n_classes > 10 or data.item_prior is not None:
+        return np.array([], dtype=str)
+    grid = np.full((data.n_items, data.n_annotators), "·")
+    grid[data.item, data.annotator] = data.label
+    if (grid != "·").sum() < data.n_labels:
+        return np.array([], dtype=str)
+    return grid.view(f"U{data.n_annotators}").ravel()
+
+
+def _intervals(
+    fit: Fit, data: Labels, items: NDArray[np.intp], target: NDArray[np.intp], shown: Floats
+) -> Floats | None:
+    """Low and high for these items, if the probabilities shown are the model's own."""
+    if not isinstance(fit.model, Model) or isinstance(fit.model, SavedModel):
+        return None
+    patterns = Patterns.of(data)
+    sample = np.array(
+        [
+            fit.model.pattern_posterior(params, patterns)[1][patterns.of_item[items], target]
+            for params in each_draw(fit.posterior, DRAWS)
+        ]
+    )
+    # Calibration and averaging move the probabilities, and the draws then describe another number.
+    if np.abs(sample.mean(axis=0) - shown).max() > 0.02:
+        return None
+    return np.quantile(sample, interval_bounds(fit.settings.interval), axis=0)
