@@ -5,6 +5,7 @@ import datetime
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 # Between the options that one answer ticks, in a table.
 PIPE = "|"
@@ -43,6 +44,25 @@ def column_text(column: pd.Series) -> pd.Series:
     codes, distinct = column.array.factorize(use_na_sentinel=False)
     texts = pd.array([cell_text(value) for value in distinct], dtype="str")
     return pd.Series(texts.take(codes), index=column.index)
+
+
+def stripped(texts: pd.Series) -> tuple[pd.Series, int]:
+    """The texts without spaces around them, and how many had any. A clean column is not copied."""
+    chunks, n_changed = [], 0
+    for chunk in pa.chunked_array(pa.array(texts, pa.large_string())).chunks:
+        trimmed = chunk if _is_graphic(chunk) else pc.utf8_trim_whitespace(chunk)
+        n = 0 if trimmed is chunk else pc.not_equal(trimmed, chunk).true_count
+        chunks.append(trimmed if n else chunk)
+        n_changed += n
+    if not n_changed:
+        return texts, 0
+    return pd.Series(pd.array(pa.chunked_array(chunks), dtype="str"), texts.index), n_changed
+
+
+def _is_graphic(texts: pa.Array) -> bool:
+    """Whether the array's bytes are all visible ASCII, which is far quicker to see than to trim."""
+    signed = np.frombuffer(texts.buffers()[2] or b"", np.int8)
+    return bool(signed.min(initial=127) > ord(" "))
 
 
 def guard(texts: pd.Series) -> pd.Series:

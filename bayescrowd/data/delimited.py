@@ -4,7 +4,6 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -13,44 +12,54 @@ import pyarrow as pa
 import pyarrow.csv
 
 from bayescrowd.data.cells import unguard
-from bayescrowd.data.errors import DataError, place
-from bayescrowd.data.table import HEAD_ROWS, Table, find_header, from_rows, known_names, tidy
+from bayescrowd.data.errors import DataError, place, quoted
+from bayescrowd.data.header import HEAD_ROWS, find_header, known_names
+from bayescrowd.data.table import Table
+from bayescrowd.data.tidying import from_rows, tidy
 
 # On a tie the earlier wins: cells often hold commas, and seldom tabs.
 _DELIMITERS = "\t;,|"
-_HEAD_CHARACTERS = 1 << 18
+_HEAD_BYTES = 1 << 18
 
 # Exports put whole documents in a cell.
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 30))
 
 
-def read_delimited(name: str, text: str) -> Table:
-    heads = {delimiter: _head(text, delimiter) for delimiter in _DELIMITERS}
+def read_delimited(name: str, data: bytes) -> Table:
+    """The table in UTF-8 text."""
+    heads = {delimiter: _head(data, delimiter) for delimiter in _DELIMITERS}
     delimiter = max(heads, key=lambda delimiter: _tidiness(heads[delimiter]))
-    table = _read_regular(name, text, delimiter, heads[delimiter]) or from_rows(
-        name, _rows(name, text, delimiter)
+    table = _read_regular(name, data, delimiter, heads[delimiter]) or from_rows(
+        name, _rows(name, data, delimiter)
     )
-    if table.short and _cut_short(table, text):
+    if len(table.cells) and not data.endswith((b"\n", b"\r")) and (sign := _sign_of_a_cut(table)):
         raise DataError(
-            f"{place(name, max(table.short))} stops before its last cell, so the file seems cut "
-            "short. Save or download it again, or complete the row."
+            f"{place(name, table.cells.index[-1])} {sign}, so the file seems cut short. Save or "
+            "download it again, or complete the row and end it with a line break."
         )
-    if "'" not in text:
+    if b"'" not in data:
         return table
     header = unguard(pd.Series(table.header, dtype="str")).tolist()
     return replace(table, header=header, cells=table.cells.apply(unguard))
 
 
-def _cut_short(table: Table, text: str) -> bool:
-    """Whether the last row has no line ending, and fewer cells than any other."""
+def _sign_of_a_cut(table: Table) -> str | None:
+    """What shows that the last row is not whole, if anything does."""
     others = dict(table.short)
-    last = others.pop(table.cells.index[-1], None)
-    shortest = last is not None and all(last < n_cells for n_cells in others.values())
-    return shortest and not text.endswith(("\n", "\r"))
+    n_cells = others.pop(table.cells.index[-1], None)
+    if n_cells is not None and all(n_cells < other for other in others.values()):
+        return "stops before its last cell"
+    column = table.cells.iloc[:, -1]
+    last = column.iloc[-1]
+    longer = column[column.str.startswith(last)].iloc[:-1] if last else column[:0]
+    # One number or numbered id is often the start of another, and half a word is not.
+    if len(longer) > 1 and longer.str[len(last) : len(last) + 1].str.isalpha().all():
+        return f"ends in {quoted(last)}, where other rows have {quoted(longer.iloc[0])}"
+    return None
 
 
-def _head(text: str, delimiter: str) -> list[list[str]]:
-    lines = io.StringIO(text[:_HEAD_CHARACTERS], newline="")
+def _head(data: bytes, delimiter: str) -> list[list[str]]:
+    lines = io.StringIO(data[:_HEAD_BYTES].decode(errors="ignore"), newline="")
     return list(islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), HEAD_ROWS))
 
 
@@ -61,8 +70,8 @@ def _tidiness(head: list[list[str]]) -> tuple[int, int]:
     return max(map(known_names, rows), default=0), max(widths.values(), default=0)
 
 
-def _rows(name: str, text: str, delimiter: str) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline="")
+def _rows(name: str, data: bytes, delimiter: str) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
     number = 0
     try:
         for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True):
@@ -76,29 +85,38 @@ def _rows(name: str, text: str, delimiter: str) -> Iterator[list[str]]:
         ) from None
 
 
-def _read_regular(name: str, text: str, delimiter: str, head: list[list[str]]) -> Table | None:
-    """The table, if it has a known header and each line below is one whole row.
+def _read_regular(name: str, data: bytes, delimiter: str, head: list[list[str]]) -> Table | None:
+    """The table, if its header is plain to see and each line below is one whole row.
 
     Arrow reads such a file twenty times faster than `_rows`, which has the last word on the rest.
     """
-    start = find_header(head) if head else 0
-    if not head or known_names(head[start]) == 0:
+    if not head or any("\n" in cell for row in head for cell in row):
         return None
-    data = text.encode()
+    start = find_header(head)
+    named = known_names(head[start]) > 0
+    if not named and (start > 0 or not all("".join(row).strip() for row in head)):
+        return None
     if b'"' in data and (data.count(b'"') % 2 or f'{delimiter} "'.encode() in data):
         return None
     columns = [str(i) for i in range(len(head[start]))]
-    with suppress(pa.ArrowInvalid):
-        arrow = pyarrow.csv.read_csv(
+    try:
+        cells = pyarrow.csv.read_csv(
             pa.BufferReader(data),
             pyarrow.csv.ReadOptions(column_names=columns, skip_rows=start + 1),
             pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(columns, pa.large_string())),
-        )
-        n_lines = data.count(b"\n") + (not data.endswith(b"\n"))
-        multiline = any("\n" in cell for row in head for cell in row)
-        if start + 1 + arrow.num_rows == n_lines and not multiline:
-            cells = arrow.to_pandas().set_axis(pd.RangeIndex(start + 2, n_lines + 1))
-            above = {i + 1: row for i, row in enumerate(head[:start]) if "".join(row).strip()}
-            return tidy(Table(name, head[start], cells, header_row=start + 1, above=above))
-    return None
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(columns, pa.large_string())
+            ),
+        ).to_pandas()
+    except pa.ArrowInvalid:
+        return None
+    n_lines = data.count(b"\n") + (not data.endswith(b"\n"))
+    if start + 1 + len(cells) != n_lines:
+        return None
+    cells.index = pd.RangeIndex(start + 2, n_lines + 1)
+    above = {i + 1: row for i, row in enumerate(head[:start]) if "".join(row).strip()}
+    table = tidy(Table(name, head[start], cells, header_row=start + 1, above=above))
+    # Without a header, a row of empty cells counts and a blank line does not. To Arrow they
+    # are the same.
+    gapless = table.cells.index.equals(cells.index[: len(table.cells)])
+    return table if named or gapless else None

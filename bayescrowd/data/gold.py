@@ -13,7 +13,8 @@ from bayescrowd.data.errors import DataError, counted, listed, place, quoted
 from bayescrowd.data.labels import NO_GOLD, Labels
 from bayescrowd.data.options import Options, names
 from bayescrowd.data.source import Readable, open_source
-from bayescrowd.data.table import Table, from_frame
+from bayescrowd.data.table import Table
+from bayescrowd.data.tidying import from_frame
 
 type Gold = Readable | pd.Series | Mapping[Any, Any]
 
@@ -41,9 +42,16 @@ def known_answers(table: Table, options: Options) -> Answers:
             f"{table.name} needs the columns 'item' and 'label', but its header is "
             f"{listed(table.header)}. Rename the columns, or add a header."
         )
+    # A file without labels is a failed export, while a program may well have no gold yet.
+    if table.header_row and (table[label] == "").all():
+        raise no_labels(table)
     rows = pd.DataFrame({"item": table[item], "label": table[label]})
     notes = tuple(f"{table.name}: {note}" for note in table.notes)
     return Answers(table.name, rows, notes)
+
+
+def no_labels(table: Table) -> DataError:
+    return DataError(f"{table.name} has no labels. Check that it is the right file.")
 
 
 def usable(known: Answers, options: Options, classes: tuple[str, ...] = ()) -> Answers:
@@ -83,7 +91,7 @@ def add_gold(
 
     `mentioned` holds every item of the source, including those whose rows were all dropped.
     """
-    known = usable(known, options, labels.classes)
+    known = _respelt(usable(known, options, labels.classes), labels.items, mentioned)
     position = labels.items.get_indexer(known.rows["item"])
     if (absent := position < 0).any():
         items = known.rows["item"]
@@ -122,6 +130,28 @@ def add_gold(
     gold = labels.gold.copy()
     gold[position] = codes
     return replace(labels.with_gold(gold), notes=(*labels.notes, *known.notes))
+
+
+def _respelt(known: Answers, items: pd.Index, mentioned: pd.Series | None) -> Answers:
+    """Give an id that matches no item as typed to the one item that a program respelt it from."""
+    typed = known.rows["item"]
+    stray = typed[items.get_indexer(typed) < 0]
+    if len(stray) and mentioned is not None:
+        stray = stray[~stray.isin(mentioned)]
+    if stray.empty:
+        return known
+    keys = spelling.id_keys(pd.Series(items)).drop_duplicates(keep=False)
+    found = pd.Index(keys).get_indexer(spelling.id_keys(stray))
+    matches = dict(zip(stray[found >= 0], items[keys.index[found[found >= 0]]]))
+    if not matches:
+        return known
+    old, new = next(iter(matches.items()))
+    note = (
+        f"{known.source}: matched {counted(len(matches), 'id')} written another way, "
+        f"such as {quoted(old)} to the item {quoted(new)}."
+    )
+    rows = known.rows.assign(item=typed.map(matches).fillna(typed))
+    return replace(known, rows=rows).noting(note)
 
 
 def recoded(labels: Labels, codes: np.ndarray, classes: tuple[str, ...]) -> Labels:

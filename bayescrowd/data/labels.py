@@ -142,3 +142,10 @@ class Labels:
                 "label": pd.Index(self.classes)[self.label],
             }
         )
+
+    def gold_frame(self) -> pd.DataFrame:
+        """One row for each item with gold, with the text columns item and label."""
+        known = self.gold != NO_GOLD
+        return pd.DataFrame(
+            {"item": self.items[known], "label": pd.Index(self.classes)[self.gold[known]]}
+        )

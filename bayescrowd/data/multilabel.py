@@ -7,9 +7,9 @@ import pandas as pd
 
 from bayescrowd.data import spelling
 from bayescrowd.data.answers import Answers, check_questions
+from bayescrowd.data.classes import no_answer
 from bayescrowd.data.errors import DataError, listed, quoted
 from bayescrowd.data.options import Options, names
-from bayescrowd.data.validation import no_answer
 
 YES_NO = ("no", "yes")
 

@@ -16,9 +16,13 @@ def natural_order(texts: pd.Index | pd.Series) -> NDArray[np.intp]:
     if len(texts) == 0:
         return np.zeros(0, np.intp)
     exact = pa.chunked_array(pa.array(texts, pa.large_string())).combine_chunks()
-    keys = pa.table({"natural": _sort_key(pc.utf8_lower(exact)), "exact": exact})
-    order = pc.sort_indices(keys, [("natural", "ascending"), ("exact", "ascending")])
-    return order.to_numpy().astype(np.intp)
+    # The text itself follows its key, to break ties.
+    keys = pc.binary_join_element_wise(
+        _sort_key(pc.utf8_lower(exact)),
+        exact.cast(pa.large_binary()),
+        pa.scalar(b"\0", pa.large_binary()),
+    )
+    return pc.sort_indices(keys).to_numpy().astype(np.intp)
 
 
 def sorted_codes(texts: pd.Series) -> tuple[Codes, pd.Index]:

@@ -1,27 +1,24 @@
 """The entry points: from a file or a DataFrame to Labels."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from bayescrowd.data import spelling
-from bayescrowd.data.answers import Answers, Questions, split
-from bayescrowd.data.errors import DataError, listed, quoted
-from bayescrowd.data.formats import read_format
-from bayescrowd.data.gold import Gold, known_answers, open_gold, refuse_conflicts, usable
+from bayescrowd.data.answers import Answers, Questions
+from bayescrowd.data.errors import DataError, quoted
+from bayescrowd.data.gold import Gold, known_answers, no_labels, open_gold, refuse_conflicts, usable
 from bayescrowd.data.labels import Labels
 from bayescrowd.data.multilabel import YES_NO, find_options, yes_or_no
 from bayescrowd.data.options import Names, Options
+from bayescrowd.data.questions import find_questions, share_gold
 from bayescrowd.data.source import Readable, open_source
-from bayescrowd.data.table import Table, header_key
 from bayescrowd.data.validation import revalidate, validate
-
-_REMARKS = {"comment", "comments", "feedback", "note", "notes", "remarks"}
 
 
 def read(
@@ -145,7 +142,7 @@ def read_truth(
         table.position(name)
     known = usable(known_answers(table, options), options)
     if known.rows.empty:
-        raise DataError(f"{table.name} has no labels. Check that it is the right file.")
+        raise no_labels(table)
     refuse_conflicts(known, spelling.class_keys(known.rows["label"]).factorize()[0])
     return known.rows.drop_duplicates("item").set_index("item")["label"]
 
@@ -164,6 +161,14 @@ def read_table(source: Readable, *, sheet: str | None = None) -> pd.DataFrame:
     return table.cells.set_axis(table.header, axis="columns")
 
 
+@contextmanager
+def _releasing_memory() -> Iterator[None]:
+    """Arrow would keep the memory that the text took, which is several times that of the codes."""
+    yield
+    pa.default_memory_pool().release_unused()
+
+
+@_releasing_memory()
 def _read(
     source: Readable | Labels,
     options: Options,
@@ -180,8 +185,8 @@ def _read(
         return {"label": revalidate(source, options, known)}
 
     with _whole_characters(source):
-        questions = _questions(source, options, by)
-    golds: Questions = {} if gold_table is None else _share_gold(gold_table, questions, options, by)
+        questions = find_questions(source, options, by)
+    golds: Questions = {} if gold_table is None else share_gold(gold_table, questions, options, by)
     found = {}
     for name, answers in questions.items():
         known = golds.get(name)
@@ -203,95 +208,6 @@ def _validate(
     if title is not None:
         answers = replace(answers, source=f"{answers.source} ({title})")
     return validate(answers, options, known)
-
-
-def _questions(source: Readable, options: Options, by: str | None) -> Questions:
-    """The questions that the user asked for."""
-    opened = open_source(source, options.sheet)
-    questions, wanted = read_format(opened, options)
-    if not questions:
-        raise DataError(
-            f"{opened.name} has no choices or ratings. Check that the export includes the "
-            "annotations. Spans, boxes and free text cannot be read."
-        )
-    questions = _narrow(opened.name, questions, wanted)
-    tabular = all(pd.api.types.is_integer_dtype(a.rows.index) for a in questions.values())
-    own = by is not None and header_key(by) == "question"
-    if own and (len(questions) > 1 or not (tabular and opened.table.has("question"))):
-        return questions
-    if len(questions) > 1:
-        raise DataError(
-            f"{opened.name} has {len(questions)} questions: {listed(questions, 40)}. "
-            "Pick one with --question, or fit each with --by question."
-        )
-    if by is None:
-        return questions
-    (answers,) = questions.values()
-    if not tabular:
-        raise DataError(f"{opened.name} is not a table, so --by can only be 'question'.")
-    return split(answers, opened.table[by], by)
-
-
-def _narrow(source: str, questions: Questions, wanted: str | None) -> Questions:
-    """The question that is wanted, or else all but comment boxes and those no one answered."""
-    if wanted is not None:
-        # The user may give the whole name of a column, such as Answer.animal.
-        bare = header_key(re.sub(r"(?i)^(answer\.|output:)|\.label$", "", wanted))
-        found = [name for name in questions if name == wanted] or [
-            name for name in questions if header_key(name) in (header_key(wanted), bare)
-        ]
-        if not found:
-            raise DataError(
-                f"{source} has no question {quoted(wanted)}. "
-                f"Pick one of {listed(questions, 40)} with --question."
-            )
-        return {name: questions[name] for name in found}
-    real = {
-        name: answers
-        for name, answers in questions.items()
-        if header_key(name) not in _REMARKS and (answers.rows["label"] != "").any()
-    }
-    if not real or len(real) == len(questions):
-        return questions
-    note = (
-        f"Left out {listed([name for name in questions if name not in real])}: comments or empty."
-    )
-    return {name: answers.noting(note) for name, answers in real.items()}
-
-
-def _share_gold(table: Table, questions: Questions, options: Options, by: str | None) -> Questions:
-    """Each question's rows of a gold table."""
-    known = known_answers(table, options)
-    column = by if by is not None and table.has(by) else "question"
-    named = table.has(column) and table.named("item") != [column]
-    if named and (by is not None or options.question is not None):
-        parts = split(known, table[column], column)
-        codes = spelling.class_codes(parts, list(questions))
-        if (stray := codes < 0).any() and options.question is None:
-            name = list(parts)[stray.argmax()]
-            raise known.error(
-                table[column] == name,
-                f"{quoted(name)} is not one of the questions {listed(questions)}. Correct it.",
-            )
-        return {
-            name: replace(known, rows=pd.concat(rows))
-            for code, name in enumerate(questions)
-            if (rows := [part.rows for part, other in zip(parts.values(), codes) if other == code])
-        }
-    if len(questions) == 1:
-        return dict.fromkeys(questions, known)
-    owns = {name: known.rows["item"].isin(part.rows["item"]) for name, part in questions.items()}
-    owners = pd.DataFrame(owns).sum(axis="columns")
-    if (shared := owners > 1).any():
-        raise known.error(
-            shared,
-            f"item {quoted(known.rows['item'][shared].iloc[0])} is in several questions. "
-            f"Add a column {quoted(by)} that says which one its label answers.",
-        )
-    # An item of no question goes to all, for the usual message about unknown items.
-    return {
-        name: replace(known, rows=known.rows[own | (owners == 0)]) for name, own in owns.items()
-    }
 
 
 @contextmanager

@@ -17,8 +17,10 @@ TICKS = "\x1f"
 
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _SPACE = re.compile(r"\s*")
-# Numbers stay as typed, since they may be ids.
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+# Numbers stay as typed, since they may be ids, but for the .0 that a detour through floats adds.
+_DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=lambda text: text.removesuffix(".0"), parse_constant=lambda _: None
+)
 
 
 @dataclass(frozen=True)

@@ -52,10 +52,19 @@ def class_keys(spellings: pd.Series) -> pd.Series:
     return keys
 
 
+def id_keys(ids: pd.Series) -> pd.Series:
+    """What saving a file again cannot change in an id: 1.0 and 1E+00 are 1, but 007 is not 7."""
+    keys = _plain(ids)
+    floats = keys.str.fullmatch(r"-?(?:0|[1-9][0-9]*)\.0+|-?[0-9](?:\.[0-9]+)?[eE]\+[0-9]{2}")
+    keys[floats] = class_keys(keys[floats]).array
+    return keys
+
+
 def _plain(spellings: pd.Series) -> pd.Series:
-    """The same text without typography: full-width forms, loose accents, the long minus sign."""
+    """The same text without typography: full-width forms, loose accents, zero-width spaces."""
     normal = pc.utf8_normalize(pa.array(spellings, pa.large_string()), "NFKC")
-    return pd.Series(pd.array(normal, dtype="str"), spellings.index).str.replace("−", "-")
+    plain = pd.Series(pd.array(normal, dtype="str"), spellings.index)
+    return plain.str.replace("−", "-").str.replace("\u200b", "")
 
 
 def is_gap(spellings: pd.Series) -> pd.Series:

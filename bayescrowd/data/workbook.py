@@ -9,7 +9,9 @@ from typing import Any
 
 from bayescrowd.data.cells import cell_text
 from bayescrowd.data.errors import DataError, listed, quoted
-from bayescrowd.data.table import HEAD_ROWS, Table, from_rows, header_key, known_names
+from bayescrowd.data.header import HEAD_ROWS, header_key, known_names
+from bayescrowd.data.table import Table
+from bayescrowd.data.tidying import from_rows
 
 
 def read_workbook(name: str, data: bytes, sheet: str | None) -> Table:

@@ -1,8 +1,11 @@
-"""CSV output that is quick to write and safe to open in a spreadsheet."""
+"""Output that is safe with any user's text in it: CSV for spreadsheets, and names of folders."""
 
 import io
 import os
-from collections.abc import Iterator
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,6 +16,15 @@ import pyarrow.compute as pc
 from bayescrowd.data.cells import column_text, guard
 
 _CELLS_AT_ONCE = 1_000_000
+_LONGEST_FOLDER = 60
+# Windows keeps these names for itself.
+_DEVICES = (
+    "con",
+    "prn",
+    "aux",
+    "nul",
+    *(f"{port}{n}" for port in ("com", "lpt") for n in range(10)),
+)
 # Some spreadsheets split at semicolons and tabs, which could bare a formula.
 _NEED_QUOTES = b'",;\t\r\n'
 
@@ -40,6 +52,25 @@ def write_csv(frame: pd.DataFrame, target: str | os.PathLike[str] | IO[Any]) -> 
     for block in _blocks(frame):
         stream.write(block.decode() if isinstance(stream, io.TextIOBase) else block)
     stream.flush()
+
+
+def folder_names(names: Iterable[str]) -> dict[str, str]:
+    """For each name, a folder's name that is like it, distinct and valid on any system.
+
+    Examples
+    --------
+    >>> folder_names(["pets: cat", "../up", "Up"])
+    {'pets: cat': 'pets-cat', '../up': 'up', 'Up': 'Up-2'}
+    """
+    folders: dict[str, str] = {}
+    taken = set(_DEVICES)
+    for name in names:
+        words = re.findall(r"\w+", unicodedata.normalize("NFKC", name))
+        stem = "-".join(words)[:_LONGEST_FOLDER] or "question"
+        numbered = (stem if n == 1 else f"{stem}-{n}" for n in count(1))
+        folders[name] = next(folder for folder in numbered if folder.casefold() not in taken)
+        taken.add(folders[name].casefold())
+    return folders
 
 
 def _blocks(frame: pd.DataFrame) -> Iterator[bytes]:

@@ -35,6 +35,7 @@ BAD = {
     "all rows long": (HEADER + "1,a,1,5\n1,b,2,5\n", "row 2 has 4 cells"),
     "short wide row": ("item,a,b\n1,x,x\n2,y\n3,y,y\n", "row 3 has 2 cells"),
     "cut in a row": (GOOD + "2,a", "row 4 stops before its last cell"),
+    "cut in a word": (HEADER + "1,a,dog\n1,b,dog\n2,a,do", "row 4 ends in 'do', where.*'dog'"),
     "cut in a quote": (GOOD + '2,a,"x', "row 4: a cell opens with a quote"),
     "stray quotes": (HEADER + '1,a,"x\n1,b,y\n2,a,"x\n2,b,y\n', "row 2: a cell opens with a quote"),
     "no item": (GOOD + ",a,x\n", "row 4: the item is empty"),
@@ -45,6 +46,7 @@ BAD = {
     "bad count": ("a,b,n\nx,x,2\ny,y,1.000\n", "row 3: the count '1.000'"),
     "huge count": ("a,b,n\nx,x,2\ny,y,99999999999\n", "more than 50,000,000 labels"),
     "image": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "Save it as CSV in UTF-8"),
+    "code fence": (f"```csv\n{GOOD}```\n", "inside a code fence"),
     "cut json": ('[{"id": 1,\n "data": {', "JSON is broken at line 2"),
     "deep json": ("[" * 100_000, "more than 100 levels"),
     "json of lists": ("[[1, 2]]", "record 1: .* is not a JSON object"),
@@ -89,7 +91,7 @@ def test_bad_option(save, options, message):
 def test_the_limit_on_unpacked_size(save, monkeypatch, pack):
     path = save(pack((GOOD + "\n" * 1000).encode()))
     assert read(path).n_labels == 2
-    monkeypatch.setattr("bayescrowd.data.source.MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr("bayescrowd.data.packed.MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(DataError, match="unpacks to more than"):
         read(path)
 

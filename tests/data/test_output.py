@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from bayescrowd.cli import reading
 from bayescrowd.cli.convert import convert
-from bayescrowd.data import FORMATS, read, write_csv
+from bayescrowd.data import FORMATS, folder_names, read, write_csv
 
 
 def written(frame):
@@ -77,6 +77,27 @@ def test_converted_questions_read_back(samples, save, rows):
     export = samples / "label_studio_json_rating/export.json"
     path = save(run_convert(export, "--by", "question").stdout)
     assert rows(read(path, question="clarity")) == rows(read(export, question="clarity"))
+
+
+def test_convert_can_keep_the_exports_gold(samples, save, gold_of):
+    export, gold = samples / "toloka/export.tsv", save("", "gold.csv")
+    labels = read(save(run_convert(export, "--gold-out", gold).stdout), gold=gold)
+    assert len(gold_of(labels)) == 3
+    assert gold_of(labels) == gold_of(read(export))
+
+
+def test_folder_names_are_plain_and_distinct():
+    names = ["../../etc", "Cat", "cat", "cat-2", "", "?", "NUL", "fit.nc", "猫", "x" * 300]
+    assert list(folder_names(names).values()) == [
+        *("etc", "Cat", "cat-2", "cat-2-2", "question", "question-2"),
+        *("NUL-2", "fit-nc", "猫", "x" * 60),
+    ]
+
+
+def test_the_flags_reach_the_reader(save):
+    path = save("pic;who;what\np;a;x\np;a;y\nq;a;skip\nq;b;x\n")
+    flags = "--item pic --annotator who --label what --repeats last --missing skip"
+    assert run_convert(path, *flags.split()).stdout == "item,annotator,label\np,a,y\nq,b,x\n"
 
 
 def test_the_help_lists_every_format():

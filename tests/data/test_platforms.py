@@ -139,6 +139,39 @@ def test_mturk_answers_in_one_json_cell(rows):
     assert rows(read(frame, question="pet")) == [("h", "a", "cat"), ("h", "b", "dog")]
 
 
+def test_mturk_options_listed_in_json(rows):
+    cells = ['["cat","dog"]', '["dog"]', "[]"]
+    frame = pd.DataFrame({"HITId": "h", "WorkerId": list("abc"), "Answer.pet.labels": cells})
+    cat = read_questions(frame, multi_label=True)["cat"]
+    assert (rows(cat), cat.dropped) == ([("h", "a", "yes"), ("h", "b", "no")], {"empty": 1})
+
+
+def test_appen_is_recognised_with_its_header_in_words(samples, rows):
+    path = samples / "appen/export.csv"
+    frame = pd.read_csv(path, dtype=str).rename(columns=lambda name: name.replace("_", " ").title())
+    assert rows(read(frame)) == rows(read(path))
+
+
+@pytest.mark.parametrize(
+    ("sample", "old", "new"),
+    [
+        ("label_studio_json/export.json", '"id": 101', '"id": 101.0'),
+        ("argilla_flat/export.json", '"submitted"', '"Submitted."'),
+    ],
+)
+def test_one_json_value_spelt_another_way(samples, save, rows, sample, old, new):
+    text = json.dumps(json.loads((samples / sample).read_text()))
+    assert old in text
+    assert rows(read(save(text.replace(old, new, 1)))) == rows(read(samples / sample))
+
+
+def test_an_empty_file_in_an_exports_folder_is_refused(samples, tmp_path):
+    folder = shutil.copytree(samples / "doccano/export", tmp_path / "export")
+    (folder / "ann_a.jsonl").write_text("")
+    with pytest.raises(DataError, match=r"ann_a\.jsonl is empty"):
+        read(folder)
+
+
 def test_an_export_splits_by_one_of_its_columns(samples):
     parts = read_questions(samples / "mturk/export.csv", by="Title")
     assert {name: part.n_labels for name, part in parts.items()} == {"Which animal is shown?": 40}

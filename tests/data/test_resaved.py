@@ -110,6 +110,24 @@ def test_standard_input(samples, monkeypatch, rows):
     assert rows(read("-")) == rows(read(path))
 
 
+@pytest.mark.parametrize("labels", [("10", "10", "1"), ("a", "ab", "ab", "a"), ("x", "y", "")])
+def test_a_whole_last_row_needs_no_line_end(save, labels):
+    text = "item,annotator,label" + "".join(f"\n{i},a,{y}" for i, y in enumerate(labels))
+    assert read(save(text)).n_classes == 2
+
+
+def test_a_folder_of_parquet_parts(samples, save, rows):
+    path = samples / "long/export.csv"
+    frame = as_frame(load(path))
+    save("", "parts/_SUCCESS")
+    save(frame[:20].to_parquet(index=False), "parts/0.parquet")
+    folder = save(frame[20:].to_parquet(index=False), "parts/1.parquet").parent
+    assert rows(read(folder)) == rows(read(path))
+    save(frame[["task", "label"]].to_parquet(), "parts/truth.parquet")
+    with pytest.raises(DataError, match=r"truth\.parquet has the columns 'task', 'label', unlike"):
+        read(folder)
+
+
 def test_files_joined_end_to_end(save):
     labels = read(save("item,annotator,label\n1,a,x\n\ufeffitem,annotator,label\n1,b,y\n"))
     assert labels.classes == ("x", "y")

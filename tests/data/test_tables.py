@@ -61,6 +61,11 @@ def test_wide_real_ratings_need_not_coincide(save):
     assert labels.class_values.tolist() == [0.35, 0.46, 1.51, 1.62, 2.24, 2.73]
 
 
+def test_wide_with_items_annotators_and_classes_all_numbered_alike(save):
+    labels = read(save("item,1,2,3\n1,1,2,1\n2,2,2,2\n3,1,1,3\n"))
+    assert tuple(labels.items) == tuple(labels.annotators) == labels.classes == ("1", "2", "3")
+
+
 def test_wide_without_ids_numbers_its_rows(save):
     labels = read(save("ann,bob\n1,1\n2,1\n2,2\n"))
     assert (list(labels.items), list(labels.annotators)) == (["0", "1", "2"], ["ann", "bob"])
@@ -74,6 +79,8 @@ def test_wide_without_ids_numbers_its_rows(save):
         ("p,x,y\nq,y,y\nr,x,x\n", r"row 1 looks like labels, not like a header"),
         ("1,2,3,4\n1,1,2,2\n3,3,4,4\n", r"--format wide.*--format mace"),
         ("0,0,1\n0,1,1\n1,0,0\n1,1,0\n", r"Add the header item,annotator,label.*--format mace"),
+        ("id,photo,rater,label\n1,p,a,x\n2,p,b,y\n", r"'id' differs in every row.*--item"),
+        ("cat,dog\n" + "3,0\n1,2\n0,3\n2,1\n" * 3, r"count the votes.*--format wide"),
         ("item,rater,rating,answer\np,a,1,x\n", r"'rating', 'answer' could each hold.*--label"),
     ],
 )
@@ -86,6 +93,11 @@ def test_mace_counts_unlabelled_items_but_not_blank_lines(save, rows):
     labels = read(save("x,,,\n\nx,y,x,x\n,,,\ny,y,y,x\n"))
     assert list(labels.items) == ["0", "1", "3"]
     assert rows(labels)[0] == ("0", "0", "x")
+
+
+def test_mace_counts_an_unlabelled_item_far_down_the_file(save):
+    labels = read(save("x,y,x,x\ny,y,y,x\n" * 50 + "\n,,,\nx,x,x,x\n"))
+    assert list(labels.items[-2:]) == ["99", "101"]
 
 
 def test_the_dentists():

@@ -41,6 +41,7 @@ def test_a_blank_vote_is_dropped_and_counted(save):
     ("typed", "classes"),
     [
         (["Cat", "cat ", "Cat", "dog"], ("Cat", "dog")),
+        (["cat\u200b", "cat", "cat", "dog"], ("cat", "dog")),
         (["Cat", "cat", "dog.", "dog", "dog"], ("cat", "dog")),
         (["cafe\u0301", "café", "café", "ｔｅａ", "tea", "tea"], ("café", "tea")),
         (["1.0", "1.0", "1", "2.50"], ("1", "2.50")),
@@ -89,7 +90,14 @@ REPEATS = "item,annotator,label\n1,a,y\n1,b,x\n1,a,x\n1,a,\n2,a,y\n"
 def test_repeats(save, rows, rule, kept, dropped):
     labels = read(save(REPEATS), repeats=rule)
     assert "".join(label for _, _, label in rows(labels)) == kept
-    assert labels.dropped.get("repeated", 0) == dropped
+    assert (labels.dropped.get("repeated", 0), labels.n_repeats) == (dropped, 1 - dropped)
+
+
+def test_errors_name_the_row_of_the_file_after_others_were_dropped(save):
+    path = save("item,annotator,label\n0,z,\n1,a,x\n1,a,y\n2,a,y\n3,a,q\n")
+    with pytest.raises(DataError, match="row 6: the label 'q'"):
+        read(path, classes="x,y", repeats="first")
+    assert (list(read(path).items), list(read(path).annotators)) == (["1", "2", "3"], ["a"])
 
 
 def test_repeats_refused(save):
@@ -158,12 +166,30 @@ def test_forms_of_gold(gold, gold_of):
         ("item,label\n0,x\n1,z\n", r"gold.csv, row 3: the label 'z' is not one.*--classes"),
         ("item,label\n0,x\n0,y\n", r"row 3: item '0' has the known label 'y', but 'x' at .*row 2"),
         ("item,label\n,x\n", r"row 2: the item is empty"),
+        ("item,label\n00,x\n", r"row 2: item '00' is not in"),
+        ("item,label\n", r"gold.csv has no labels"),
+        ("item,label\n0,\n", r"gold.csv has no labels"),
         ("0,x\n1,y\n", r"needs the columns 'item' and 'label'"),
     ],
 )
 def test_bad_gold(save, text, message):
     with pytest.raises(DataError, match=message):
         read(votes("x", "y"), gold=save(text, "gold.csv"))
+
+
+def test_a_program_may_have_no_gold_yet(gold_of):
+    assert gold_of(read(votes("x", "y"), gold={})) == {}
+
+
+def test_gold_finds_ids_that_were_respelt_on_saving(gold_of):
+    frame = votes("x", "y", "x", "y", "x").assign(item=["1", "20", "é", "1.1", "3.0"])
+    labels = read(frame, gold={"1.0": "y", "2E+01": "x", "e\u0301": "y", "3": "x"})
+    assert gold_of(labels) == {"1": "y", "20": "x", "é": "y", "3.0": "x"}
+    assert "matched 4 ids written another way, such as '1.0' to the item '1'" in labels.notes[-1]
+    with pytest.raises(DataError, match=r"item '1\.10' is not in"):
+        read(frame, gold={"1.10": "x"})
+    with pytest.raises(DataError, match=r"item '3\.00' is not in"):
+        read(votes("x", "y").assign(item=["3", "3.0"]), gold={"3.00": "x"})
 
 
 def test_gold_for_an_item_whose_labels_were_all_dropped_is_reported():

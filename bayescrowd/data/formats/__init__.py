@@ -25,9 +25,9 @@ from bayescrowd.data.formats import (
     wide,
     zooniverse,
 )
+from bayescrowd.data.header import header_key
 from bayescrowd.data.options import Options
 from bayescrowd.data.source import Source
-from bayescrowd.data.table import header_key
 
 # The first that matches is used, so the most particular come first, and JSON before tables.
 _MODULES: dict[str, ModuleType] = {

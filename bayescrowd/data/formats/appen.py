@@ -8,7 +8,8 @@ from bayescrowd.data.source import Source
 
 def matches(source: Source, options: Options) -> bool:
     # Without its underscore, unit_id is just a name for the items of a long table.
-    return "_unit_id" in map(str.lower, source.table.header)
+    table = source.table
+    return "_unit_id" in map(str.lower, table.header) or table.has("_unit_id", "_tainted")
 
 
 def read(source: Source, options: Options) -> Questions:

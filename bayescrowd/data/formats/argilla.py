@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bayescrowd.data.answers import Collector, Questions, check_questions
+from bayescrowd.data.answers import Collector, Questions, check_questions, unless
 from bayescrowd.data.options import Options
 from bayescrowd.data.records import Record
 from bayescrowd.data.source import Source
@@ -22,17 +22,19 @@ def read(source: Source, options: Options) -> Questions:
         for question, response in _responses(record):
             if not response.is_answer("value"):
                 continue
-            status = response.text("status").lower()
             collectors.setdefault(question, Collector(source.name)).add(
                 response,
                 item,
                 response.text("user_id"),
                 {question: response.answer("value")},
-                drop="" if status == "submitted" else status,
+                drop=response.text("status"),
                 id=record.text("_server_id"),
             )
     check_questions(source.name, len(collectors))
-    return {question: found.questions()[question] for question, found in collectors.items()}
+    questions = {question: found.questions()[question] for question, found in collectors.items()}
+    for answers in questions.values():
+        answers.rows["drop"] = unless(answers.rows["drop"], ["submitted"])
+    return questions
 
 
 def _responses(record: Record) -> Iterator[tuple[str, Record]]:

@@ -8,7 +8,8 @@ import pandas as pd
 from bayescrowd.data import spelling
 from bayescrowd.data.answers import Answers, Questions
 from bayescrowd.data.errors import DataError, listed
-from bayescrowd.data.table import Table, header_key
+from bayescrowd.data.header import header_key
+from bayescrowd.data.table import Table
 
 FRACTION = r"-?[0-9]*[.,][0-9]+"
 

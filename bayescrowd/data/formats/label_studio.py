@@ -1,5 +1,6 @@
 """Label Studio's JSON export."""
 
+import unicodedata
 from dataclasses import replace
 
 from bayescrowd.data.answers import GOLD_ROW, Collector, Questions
@@ -45,5 +46,6 @@ def _answers(annotation: Record) -> dict[str, str]:
         value = entry.child("value")
         for key in _VALUES:
             if key in value and value.is_answer(key):
-                found.setdefault(entry.text("from_name"), []).extend(value.texts(key))
+                question = unicodedata.normalize("NFC", entry.text("from_name"))
+                found.setdefault(question, []).extend(value.texts(key))
     return {question: TICKS.join(dict.fromkeys(texts)) for question, texts in found.items()}

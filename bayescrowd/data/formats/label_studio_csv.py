@@ -4,10 +4,11 @@ import pandas as pd
 
 from bayescrowd.data.answers import Questions, from_columns
 from bayescrowd.data.errors import DataError, listed
+from bayescrowd.data.header import header_key
 from bayescrowd.data.options import Options
 from bayescrowd.data.records import TICKS, looks_like_json, parse_records
 from bayescrowd.data.source import Source
-from bayescrowd.data.table import Table, header_key
+from bayescrowd.data.table import Table
 
 _SYSTEM = {"id", "annotationid", "annotator", "createdat", "updatedat", "leadtime", "agreement"}
 

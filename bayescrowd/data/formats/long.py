@@ -2,6 +2,7 @@
 
 from bayescrowd.data.answers import Questions, from_columns, split
 from bayescrowd.data.errors import DataError, listed, quoted
+from bayescrowd.data.header import header_key
 from bayescrowd.data.options import Options
 from bayescrowd.data.source import Source
 
@@ -36,6 +37,12 @@ def read(source: Source, options: Options) -> Questions:
             "--annotator and --label."
         )
     table.refuse_short_rows()
+    guessed = options.item is None and header_key(item) == "id" and len(table.header) > 3
+    if guessed and table[item].is_unique:
+        raise DataError(
+            f"{table.name}: {quoted(item)} differs in every row, so it may number the rows and "
+            f"not the items. Name the items' column with --item, from {listed(table.header, 40)}."
+        )
     questions = from_columns(
         table, {label: table[label]}, item=table[item], annotator=table[annotator]
     )

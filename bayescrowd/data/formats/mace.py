@@ -19,6 +19,9 @@ def matches(source: Source, options: Options) -> bool:
         return False
     if not holds_labels(table.header, table.cells):
         return False
+    # Annotators may be numbered as the classes are, but no one gave the label "item".
+    if any(not (table.cells == name).any(axis=None) for name in table.named("item")):
+        return False
     cells = _cells(table)
     if len(sharing(cells)) < len(table.header):
         return False

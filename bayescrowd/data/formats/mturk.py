@@ -26,7 +26,7 @@ def read(source: Source, options: Options) -> Questions:
     table.refuse_short_rows(next(answers, 0))
     return from_columns(
         table,
-        _questions(fields),
+        _questions(table, fields),
         item=table[options.item or "HITId"],
         annotator=table[options.annotator or "WorkerId"],
         drop=unless(table.get("AssignmentStatus"), ["approved", "submitted"]),
@@ -34,15 +34,17 @@ def read(source: Source, options: Options) -> Questions:
     )
 
 
-def _questions(fields: Columns) -> Columns:
+def _questions(table: Table, fields: Columns) -> Columns:
     """Join the true/false columns of buttons and boxes into the questions that they form."""
     questions: Columns = {}
     buttons: dict[str, Columns] = defaultdict(dict)
     for name, column in fields.items():
         question, dot, option = name.partition(".")
         state = column.str.lower()
-        if option.lower() in ("label", "labels"):
+        if option.lower() == "label":
             questions[question] = column
+        elif option.lower() == "labels":
+            questions[question] = _ticked(table, column)
         elif dot and state.isin(["true", "false", ""]).all():
             buttons[question][option] = state == "true"
         else:
@@ -60,6 +62,15 @@ def _questions(fields: Columns) -> Columns:
         joined = [PIPE.join(ticked.columns[row]) for row in ticked.to_numpy()]
         questions[question] = pd.Series(joined, ticked.index, dtype="str")
     return questions
+
+
+def _ticked(table: Table, column: pd.Series) -> pd.Series:
+    """The options of a multi-select widget, whether the cell joins them or lists them in JSON."""
+    plain = {}
+    for row, cell in column[column.str.match(r'\[\s*["\]]')].drop_duplicates().items():
+        form, *_ = parse_records(table.name, f'{{"labels": {cell}}}', f"row {row}")
+        plain[cell] = PIPE.join(form.texts("labels"))
+    return column.map(lambda cell: plain.get(cell, cell)).astype("str")
 
 
 def _from_json(table: Table) -> Columns:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 from bayescrowd.data.answers import Questions
 from bayescrowd.data.errors import DataError, listed, place, quoted
 from bayescrowd.data.formats.grid import (
@@ -17,6 +19,8 @@ from bayescrowd.data.formats.grid import (
 from bayescrowd.data.options import Options, names
 from bayescrowd.data.source import Source
 from bayescrowd.data.table import Table
+
+_ROWS_BEYOND_CHANCE = 10
 
 
 def matches(source: Source, options: Options) -> bool:
@@ -35,6 +39,12 @@ def matches(source: Source, options: Options) -> bool:
         raise DataError(
             f"{place(table.name, table.header_row)} looks like labels, not like a header. Add a "
             "header, or say --format wide if it is one, or --format mace if there are only labels."
+        )
+    if shared and _are_tallies(table.cells[shared]):
+        raise DataError(
+            f"{table.name}: the numbers in every row add up to the same, so they seem to count "
+            "the votes for each class. Give a table that says who gave each label, or say "
+            "--format wide if each column is an annotator."
         )
     if item is None:
         return len(shared) == len(others) > 1
@@ -75,6 +85,13 @@ def read(source: Source, options: Options) -> Questions:
         return questions
     swap = {"item": "annotator", "annotator": "item"}
     return {name: replace(a, rows=a.rows.rename(columns=swap)) for name, a in questions.items()}
+
+
+def _are_tallies(cells: pd.DataFrame) -> bool:
+    head = cells.head(1000)
+    if len(head) < _ROWS_BEYOND_CHANCE or not head.stack().str.fullmatch("[0-9]{1,6}").all():
+        return False
+    return len(head.drop_duplicates()) > 1 and head.astype(int).sum(axis="columns").nunique() == 1
 
 
 def _transposed(table: Table, options: Options) -> bool:
