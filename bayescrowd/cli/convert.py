@@ -1,53 +1,44 @@
 """The convert command."""
 
 import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
 
 from bayescrowd.cli import reading
 
 
+@reading.flags()
 def convert(
     source: reading.Source,
-    format: reading.Format = None,
-    item: reading.Item = None,
-    annotator: reading.Annotator = None,
-    label: reading.Label = None,
-    question: reading.Question = None,
-    classes: reading.Classes = None,
-    gold: reading.Gold = None,
-    repeats: reading.Repeats = "keep",
+    gold_out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the gold, from the export and --gold, here."),
+    ] = None,
     by: reading.By = None,
     multi_label: reading.MultiLabel = False,
-    missing: reading.Missing = None,
-    decimal: reading.Decimal = None,
-    sheet: reading.Sheet = None,
+    **options: Any,
 ) -> None:
     """Write labels as item,annotator,label CSV on stdout, and what was dropped on stderr.
 
-    With --by or --multi-label, a fourth column names the question.
+    With --by or --multi-label, one more column names the question.
     """
     import pandas as pd
 
-    from bayescrowd.data import accounting, read_questions, write_csv
+    from bayescrowd.data import Labels, accounting, read_questions, write_csv
 
-    questions = read_questions(
-        source,
-        format=format,
-        item=item,
-        annotator=annotator,
-        label=label,
-        question=question,
-        classes=classes,
-        gold=gold,
-        repeats=repeats,
-        by=by,
-        multi_label=multi_label,
-        missing=missing,
-        decimal=decimal,
-        sheet=sheet,
-    )
-    frames = []
-    for name, labels in questions.items():
+    questions = read_questions(source, by=by, multi_label=multi_label, **options)
+    for labels in questions.values():
         print(accounting(labels), file=sys.stderr)
-        frame = labels.to_frame()
-        frames.append(frame.assign(question=name) if by or multi_label else frame)
-    write_csv(pd.concat(frames, ignore_index=True), sys.stdout)
+
+    def stacked(table: Callable[[Labels], pd.DataFrame]) -> pd.DataFrame:
+        frames = [table(labels) for labels in questions.values()]
+        if by or multi_label:
+            frames = [frame.assign(question=name) for name, frame in zip(questions, frames)]
+        return pd.concat(frames, ignore_index=True)
+
+    if gold_out is not None:
+        write_csv(stacked(Labels.gold_frame), gold_out)
+    write_csv(stacked(Labels.to_frame), sys.stdout)

@@ -1,8 +1,10 @@
 """The flags that say how to read labels, for every command that reads them.
 
-Each is named after the keyword of `read` or `read_questions` that takes its value unchanged.
+A command takes them with the decorator `flags`, and hands them to `read` or `read_questions`.
 """
 
+import inspect
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -65,3 +67,34 @@ Decimal = Annotated[
     str | None, _flag("--decimal", "MARK", "The decimal mark, . or , where 1,250 leaves it open.")
 ]
 Sheet = Annotated[str | None, _flag("--sheet", "NAME", "Which sheet of a workbook to read.")]
+
+_FLAGS: dict[str, tuple[Any, object]] = {
+    "format": (Format, None),
+    "item": (Item, None),
+    "annotator": (Annotator, None),
+    "label": (Label, None),
+    "question": (Question, None),
+    "classes": (Classes, None),
+    "gold": (Gold, None),
+    "repeats": (Repeats, "keep"),
+    "missing": (Missing, None),
+    "decimal": (Decimal, None),
+    "sheet": (Sheet, None),
+}
+
+
+def flags[F: Callable[..., None]](*, without: tuple[str, ...] = ()) -> Callable[[F], F]:
+    """Give a command the flags of `read`. They reach its `**options` under the names of `read`."""
+
+    def add(command: F) -> F:
+        own = inspect.signature(command).parameters.values()
+        parameters = [parameter for parameter in own if parameter.kind != parameter.VAR_KEYWORD]
+        parameters += [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=value, annotation=flag)
+            for name, (flag, value) in _FLAGS.items()
+            if name not in without
+        ]
+        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return command
+
+    return add
