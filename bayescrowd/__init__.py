@@ -23,6 +23,17 @@ _HOMES = {
     "FitWarning": "result.notice",
     "load": "result.fit",
     "fit": "pipeline.fit",
+    "decide": "analysis.decisions",
+    "trade_off": "analysis.decisions",
+    "soft_labels": "analysis.joint",
+    "draw_labels": "analysis.joint",
+    "suspect_gold": "analysis.suspects",
+    "score": "analysis.metrics",
+    "next_labels": "analysis.queue",
+    "describe_task": "analysis.task",
+    "prevalence": "analysis.prevalence",
+    "predict": "analysis.prediction",
+    "write_report": "report",
 }
 
 __all__ = list(_HOMES)

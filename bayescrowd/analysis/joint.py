@@ -1,0 +1,97 @@
+"""Class probabilities draw by draw, which average to the fit's own.
+
+Items depend on each other through the annotators: in a draw where one is better, all their
+items move together. A fit's final probabilities may also be averaged and calibrated, so each
+draw is moved on to them by the coupling that changes the fewest labels.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from bayescrowd.data import DataError
+from bayescrowd.data.labels import Floats
+from bayescrowd.kernels.patterns import Patterns
+from bayescrowd.models.base import Model, draw_rows
+from bayescrowd.models.draws import each_draw
+from bayescrowd.result.fit import Fit
+
+POOL = 200
+#: Past this many draws x items x classes, the pool shrinks, but never below the least.
+MOST_CELLS, LEAST_POOL = 200_000_000, 40
+MOST_DRAWN_LABELS = 200_000_000
+
+
+def bayesian_model(fit: Fit, purpose: str) -> Model:
+    """The fit's model, if it has a posterior over classes."""
+    if not isinstance(fit.model, Model):
+        raise DataError(
+            f"{fit.name} is a point estimate, which has no posterior to give {purpose}. "
+            "Fit a Bayesian model, such as the default."
+        )
+    if fit.model.numeric:
+        raise DataError(f"The {fit.name} model has no classes to give {purpose}.")
+    return fit.model
+
+
+def pool_size(fit: Fit, n_items: int) -> int:
+    """How many draws `probability_draws` gives for so many items."""
+    affordable = max(LEAST_POOL, MOST_CELLS // (n_items * fit.data.n_classes))
+    return min(POOL, affordable, fit.posterior.sizes["chain"] * fit.posterior.sizes["draw"])
+
+
+def probability_draws(fit: Fit, keep: np.ndarray | None = None) -> Iterator[Floats]:
+    """Probabilities `(item, class)` given each of a pool of draws, for the items in `keep`."""
+    model = bayesian_model(fit, "joint draws")
+    data = fit.data if keep is None else fit.data.take_items(keep)
+    final = fit.probabilities if keep is None else fit.probabilities[keep]
+    patterns, size = Patterns.of(data), pool_size(fit, data.n_items)
+
+    def by_pattern() -> Iterator[Floats]:
+        for params in each_draw(fit.posterior, size):
+            yield model.pattern_posterior(params, patterns)[1]
+
+    mean = np.asarray(sum(by_pattern()))[patterns.of_item] / size
+    stay = np.minimum(final, mean) / np.maximum(mean, 1e-300)
+    excess = np.maximum(final - mean, 0) + 1e-100 * final
+    excess /= excess.sum(axis=1, keepdims=True)
+    for posterior in by_pattern():
+        kept = posterior[patterns.of_item] * stay
+        yield kept + np.maximum(1 - kept.sum(axis=1, keepdims=True), 0) * excess
+
+
+def draw_labels(fit: Fit, n: int = 20, *, seed: int = 0) -> pd.DataFrame:
+    """Joint draws of every item's true label, for training or for multiple imputation.
+
+    Each column is one complete, plausible labelling. Over many columns, an item's labels come
+    in the shares of its `p_` columns.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by item, with the categorical columns `draw_1` to `draw_n`.
+    """
+    bayesian_model(fit, "joint draws")
+    n_items = fit.data.n_items
+    most = MOST_DRAWN_LABELS // n_items
+    if not 1 <= n <= most or seed < 0:
+        raise DataError(f"Ask for 1 to {most:,} draws, with a seed of 0 or more.")
+    rng = np.random.default_rng(seed)
+    size = pool_size(fit, n_items)
+    source = rng.permutation(size)[np.arange(n) % size]
+    columns = {}
+    for at, probability in enumerate(probability_draws(fit)):
+        for column in np.flatnonzero(source == at):
+            codes = draw_rows(probability, (np.arange(n_items),), rng)
+            columns[column] = pd.Categorical.from_codes(codes, fit.data.classes)
+    return pd.DataFrame(
+        {f"draw_{column + 1}": columns[column] for column in range(n)},
+        index=fit.data.items.rename("item"),
+    )
+
+
+def soft_labels(fit: Fit) -> pd.DataFrame:
+    """Each item's probabilities as training targets, with one column named after each class."""
+    index = fit.data.items.rename("item")
+    return pd.DataFrame(fit.probabilities, index=index, columns=list(fit.data.classes), copy=True)

@@ -1,0 +1,21 @@
+"""The decide command."""
+
+import sys
+
+from bayescrowd.cli import deciding
+
+
+def decide(
+    saved: deciding.Saved,
+    confidence: deciding.Confidence = None,
+    costs: deciding.Costs = None,
+    abstain_cost: deciding.AbstainCost = None,
+) -> None:
+    """Accept or abstain on each item, as CSV on stdout, and say how many labels are wrong."""
+    from bayescrowd.analysis import decisions
+    from bayescrowd.data import write_csv
+    from bayescrowd.result.fit import load
+
+    decided = decisions.decide(load(saved), confidence, costs=costs, abstain_cost=abstain_cost)
+    write_csv(decided.items, sys.stdout)
+    print(decided, file=sys.stderr)

@@ -1,0 +1,43 @@
+"""The export command."""
+
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from bayescrowd.cli import deciding
+
+What = Annotated[
+    Literal["soft", "draws", "trade-off", "suspect-gold"],
+    typer.Argument(
+        metavar="WHAT",
+        help="soft: each item's probabilities. draws: joint draws of the true labels. "
+        "trade-off: items kept against errors. suspect-gold: gold that the crowd contradicts.",
+    ),
+]
+
+
+def export(
+    saved: deciding.Saved,
+    what: What,
+    draws: Annotated[int, typer.Option(metavar="N", help="For draws: how many.")] = 20,
+    seed: Annotated[int, typer.Option(metavar="N", help="For draws: the seed.")] = 0,
+    confidence: Annotated[
+        float, typer.Option(metavar="P", help="For suspect-gold: how sure the crowd must be.")
+    ] = 0.9,
+) -> None:
+    """Write soft labels, draws of the true labels or another table as CSV on stdout."""
+    from bayescrowd.analysis.decisions import trade_off
+    from bayescrowd.analysis.joint import draw_labels, soft_labels
+    from bayescrowd.analysis.suspects import suspect_gold
+    from bayescrowd.data import write_csv
+    from bayescrowd.result.fit import load
+
+    fit = load(saved)
+    tables = {
+        "soft": lambda: soft_labels(fit),
+        "draws": lambda: draw_labels(fit, draws, seed=seed),
+        "trade-off": lambda: trade_off(fit),
+        "suspect-gold": lambda: suspect_gold(fit, confidence),
+    }
+    write_csv(tables[what](), sys.stdout)

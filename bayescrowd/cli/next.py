@@ -1,0 +1,45 @@
+"""The next command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from bayescrowd.cli import deciding
+
+
+def next(
+    saved: deciding.Saved,
+    budget: Annotated[int, typer.Option(metavar="N", help="How many labels to ask for.")],
+    weights: Annotated[
+        str | None, typer.Option(metavar="FILE", help="How much each item matters: item,weight.")
+    ] = None,
+    available: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="Who can be asked: a column annotator, with item if only those pairs can.",
+        ),
+    ] = None,
+    per_annotator: Annotated[
+        int | None, typer.Option(metavar="N", help="The most to ask of one annotator.")
+    ] = None,
+    min_gain: Annotated[
+        float | None, typer.Option(metavar="GAIN", help="Stop where gains fall below this.")
+    ] = None,
+) -> None:
+    """Rank what to label next, as item,annotator,gain CSV on stdout, and say if it would pay."""
+    from bayescrowd.analysis.queue import next_labels
+    from bayescrowd.data import write_csv
+    from bayescrowd.result.fit import load
+
+    queue = next_labels(
+        load(saved),
+        budget,
+        weights=weights,
+        available=available,
+        per_annotator=per_annotator,
+        min_gain=min_gain,
+    )
+    write_csv(queue.pairs, sys.stdout)
+    print(queue, file=sys.stderr)

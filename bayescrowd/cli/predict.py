@@ -1,0 +1,58 @@
+"""The predict command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from bayescrowd.cli import deciding, reading
+
+
+def predict(
+    saved: deciding.Saved,
+    source: reading.Source,
+    prior: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="A classifier's probabilities: item and p_<class>."),
+    ] = None,
+    format: reading.Format = None,
+    item: reading.Item = None,
+    annotator: reading.Annotator = None,
+    label: reading.Label = None,
+    question: reading.Question = None,
+    repeats: reading.Repeats = "keep",
+    missing: reading.Missing = None,
+    decimal: reading.Decimal = None,
+    sheet: reading.Sheet = None,
+) -> None:
+    """Label a new batch from a saved fit without sampling again, as items.csv on stdout."""
+    from bayescrowd import data
+    from bayescrowd.analysis import prediction
+    from bayescrowd.analysis.prior import with_prior
+    from bayescrowd.result.fit import load
+
+    fit = load(saved)
+    batch = data.read(
+        source,
+        format=format,
+        item=item,
+        annotator=annotator,
+        label=label,
+        question=question,
+        classes=fit.data.classes,
+        repeats=repeats,
+        numeric=fit.model.numeric,
+        missing=missing,
+        decimal=decimal,
+        sheet=sheet,
+    )
+    batch = batch if prior is None else with_prior(batch, prior)
+    items = prediction.predict(fit, batch)
+    n_known = batch.annotators.isin(fit.data.annotators).sum()
+    print(data.accounting(batch), file=sys.stderr)
+    print(
+        f"The fit knows {n_known:,} of these {batch.n_annotators:,} annotators."
+        + (" The rest are drawn from its population." if n_known < batch.n_annotators else ""),
+        file=sys.stderr,
+    )
+    data.write_csv(items, sys.stdout)

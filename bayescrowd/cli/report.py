@@ -1,0 +1,40 @@
+"""The report command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bayescrowd.cli import deciding
+
+
+def report(
+    saved: deciding.Saved,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where the HTML page goes.")],
+    confidence: deciding.Confidence = None,
+    costs: deciding.Costs = None,
+    abstain_cost: deciding.AbstainCost = None,
+    target: deciding.Target = 0.95,
+    groups: deciding.Groups = None,
+    by: deciding.By = "group",
+) -> None:
+    """Write a saved fit's report: one HTML file that works offline."""
+    from bayescrowd.data import DataError
+    from bayescrowd.report import write_report
+    from bayescrowd.result.fit import load
+
+    fit = load(saved)
+    if out.exists() and out.samefile(saved):
+        raise DataError(f"--out is the fit itself, {saved}. Name an HTML file.")
+    if groups is None and by != "group":
+        raise DataError("--by names a column of --groups. Give that file too.")
+    write_report(
+        fit,
+        out,
+        confidence=confidence,
+        costs=costs,
+        abstain_cost=abstain_cost,
+        target=target,
+        groups=groups,
+        by=by,
+    )

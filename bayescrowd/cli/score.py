@@ -1,0 +1,25 @@
+"""The score command."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from bayescrowd.cli import deciding
+
+
+def score(
+    saved: deciding.Saved,
+    truth: Annotated[str, typer.Option(metavar="FILE", help="True labels: item,label.")],
+    as_json: deciding.Json = False,
+) -> None:
+    """Compare a fit with truth that was held back. Each line is a name and a figure."""
+    from bayescrowd.analysis import metrics
+    from bayescrowd.result.fit import load
+
+    figures = metrics.score(load(saved), truth)
+    if as_json:
+        print(json.dumps(figures, indent=2))
+        return
+    for name, value in figures.items():
+        print(name, f"{value:.4f}" if isinstance(value, float) else value)

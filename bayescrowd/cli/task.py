@@ -1,0 +1,33 @@
+"""The task command."""
+
+import json
+
+from bayescrowd.cli import deciding
+
+
+def task(
+    saved: deciding.Saved,
+    target: deciding.Target = 0.95,
+    groups: deciding.Groups = None,
+    by: deciding.By = "group",
+    as_json: deciding.Json = False,
+) -> None:
+    """Say how hard the task is, how many labels an item needs, and how common each class is."""
+    from bayescrowd.analysis.prevalence import prevalence
+    from bayescrowd.analysis.task import describe_task
+    from bayescrowd.cli.terminal import print_lines, print_prevalence
+    from bayescrowd.data import DataError
+    from bayescrowd.result.fit import load
+
+    if groups is None and by != "group":
+        raise DataError("--by names a column of --groups. Give that file too.")
+    fit = load(saved)
+    shares = None if fit.model.numeric and groups is None else prevalence(fit, groups, by=by)
+    found = describe_task(fit, target)
+    if as_json:
+        rows = [] if shares is None else json.loads(shares.reset_index().to_json(orient="records"))
+        print(json.dumps(found.to_dict() | {"prevalence": rows}, indent=2))
+        return
+    print_lines(found.findings().values())
+    if shares is not None:
+        print_prevalence(shares, fit.settings.interval)

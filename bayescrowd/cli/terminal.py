@@ -1,0 +1,49 @@
+"""Short summaries for the terminal. Users' text is never read as markup."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from bayescrowd.analysis import answer
+from bayescrowd.analysis.decisions import percent
+from bayescrowd.result.fit import Fit
+
+
+def print_summary(fit: Fit, folder: Path) -> None:
+    """Say what a fit found and where its files are, on stdout."""
+    lines = answer.answer(fit)
+    if fit.warnings:
+        lines.append(f"Warnings: {', '.join(notice.code for notice in fit.warnings)}.")
+    page = folder / "report.html"
+    lines.append(f"Open {page} for the full report." if page.exists() else f"Results: {folder}")
+    console = _console()
+    console.print(Text(f"{answer.scope(fit)}; {answer.method(fit)}.", style="bold"))
+    for line in lines:
+        console.print(Text(f"  {_printable(line)}"))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        _console().print(Text(_printable(line)))
+
+
+def print_prevalence(shares: pd.DataFrame, interval: float) -> None:
+    """Print the table that `prevalence` returns."""
+    names = [str(name) for name in shares.index.names]
+    table = Table(*names, "prevalence", f"{percent(interval)} interval", box=None, pad_edge=False)
+    for row in shares.reset_index().to_dict("records"):
+        span = "" if pd.isna(row["low"]) else f"{row['low']:.1%} to {row['high']:.1%}"
+        table.add_row(*(Text(_printable(row[name])) for name in names), f"{row['mean']:.1%}", span)
+    _console().print("", table, soft_wrap=False)
+
+
+def _console() -> Console:
+    return Console(highlight=False, soft_wrap=True)
+
+
+def _printable(text: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in text)

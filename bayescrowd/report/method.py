@@ -1,0 +1,69 @@
+"""How the result was made, and the command that makes it again."""
+
+import inspect
+import os
+import shlex
+from dataclasses import fields
+from typing import Any
+
+from bayescrowd.data import NO_GOLD
+from bayescrowd.inference.settings import Settings
+from bayescrowd.result.fit import Fit
+
+_METHODS = {
+    "nuts": "NUTS, {chains} chains of {draws:,} draws after {tune:,} warm-up steps",
+    "approx": "An approximate posterior, in place of sampling",
+    "point": "A point estimate, with no posterior",
+}
+_USUAL = {"target": 0.95, "by": "group"}
+
+
+def describe(fit: Fit) -> dict[str, Any]:
+    settings = fit.settings
+    facts = {"Model": fit.name}
+    if len(members := fit.details.get("members", [])) > 1:
+        facts["Averaged over"] = ", ".join(members)
+    about = (inspect.getdoc(fit.model) or "").partition("\n")[0].replace("`", "")
+    facts["Annotator model"] = f"{fit.model.name}: {about}"
+    facts["Fitted by"] = _METHODS[settings.method].format(**vars(settings))
+    if fit.model.settings:
+        facts["Settings"] = ", ".join(f"{k}={v}" for k, v in fit.model.settings.items())
+    facts["Seed"] = str(settings.seed)
+    command = fit.details.get("command")
+    return {"facts": facts, "command": command or _command(fit), "recorded": command is not None}
+
+
+def _command(fit: Fit) -> str:
+    """The command line for a fit that was made in Python, with placeholders for its files."""
+    data, settings = fit.data, fit.settings
+    words = ["bayescrowd", "fit", "LABELS", "--out", "DIR", "--model", fit.name]
+    if fit.name == fit.model.name:
+        for field in fields(fit.model):
+            if field.name in fit.model.settings and getattr(fit.model, field.name) != field.default:
+                words += ["--set", f"{field.name}={getattr(fit.model, field.name)}"]
+        if "calibration" in fit.details:
+            words.append("--calibrate")
+    if fit.is_bayesian:
+        words += ["--method", settings.method]
+    for name in ("seed", "draws", "tune", "chains", "interval"):
+        if getattr(settings, name) != getattr(Settings, name):
+            words += [f"--{name}", str(getattr(settings, name))]
+    if not fit.model.numeric:
+        words += ["--classes", ",".join(data.classes)]
+    if (data.gold != NO_GOLD).any():
+        words += ["--gold", "GOLD"]
+    if data.item_prior is not None:
+        words += ["--prior", "PRIOR"]
+    return shlex.join(words)
+
+
+def report_command(**options: Any) -> str | None:
+    """The command for a page with these options, or None if `fit` writes the same page."""
+    words = []
+    for name, value in options.items():
+        plain = isinstance(value, str | os.PathLike | float | int)
+        if value is not None and not (plain and value == _USUAL.get(name)):
+            words += [f"--{name.replace('_', '-')}", str(value) if plain else name.upper()]
+    if not words:
+        return None
+    return shlex.join(["bayescrowd", "report", "DIR/fit.nc", "--out", "report.html", *words])

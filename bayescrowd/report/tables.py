@@ -1,0 +1,232 @@
+"""The report's tables, as text cells. Long ones keep the rows that matter most."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bayescrowd.analysis.answer import share
+from bayescrowd.analysis.decisions import Decisions, about, against_majority, percent
+from bayescrowd.analysis.verdicts import DROP, KEEP, REVIEW, UNKNOWN
+from bayescrowd.data import NO_GOLD
+from bayescrowd.result.fit import Fit
+
+MOST_ROWS = 1000
+MOST_VOTES = 3
+
+
+class Cell(NamedTuple):
+    """Text, with the number that it sorts by, a badge's kind, or a bar from one share to another."""
+
+    text: str
+    value: float | None = None
+    badge: str = ""
+    bar: tuple[float, float] | None = None
+
+
+class Table(NamedTuple):
+    """`numeric` says for each column whether it sorts by value. `total` counts rows left out too."""
+
+    name: str
+    caption: str
+    headers: list[str]
+    numeric: list[bool]
+    rows: list[tuple[Cell, ...]]
+    total: int
+
+
+def table(name: str, caption: str, columns: dict[str, list[Cell]], total: int = 0) -> Table:
+    rows = list(zip(*columns.values()))
+    numeric = [any(cell.value is not None for cell in cells) for cells in columns.values()]
+    return Table(name, caption, list(columns), numeric, rows, max(total, len(rows)))
+
+
+def cut(text: object, width: int = 120) -> str:
+    """A user's text, without the middle if it is very long."""
+    text = str(text)
+    return text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"
+
+
+def texts(values: Iterable[Any], missing: str = "", width: int = 120) -> list[Cell]:
+    return [Cell(missing if pd.isna(value) else cut(value, width)) for value in values]
+
+
+def numbers(values: Iterable[float], form: str = ",.0f") -> list[Cell]:
+    return [Cell("") if pd.isna(v) else Cell(format(v, form), float(v)) for v in values]
+
+
+def shares(values: Iterable[float], *, bar: bool = True) -> list[Cell]:
+    return [
+        Cell("") if pd.isna(v) else Cell(share(v, 1), float(v), bar=(0, v) if bar else None)
+        for v in values
+    ]
+
+
+def spans(low: Iterable[float], high: Iterable[float], form: str = ".0%") -> list[Cell]:
+    """Intervals, which sort by their lower end. Those of shares get a bar."""
+    return [
+        Cell(f"{a:{form}} to {b:{form}}", float(a), bar=(a, b) if "%" in form else None)
+        for a, b in zip(low, high)
+    ]
+
+
+def items(fit: Fit, decided: Decisions | None, most: int = MOST_ROWS) -> Table:
+    """The least sure items. Up to half the rows go first to those that overturn the majority."""
+    if fit.model.numeric:
+        return _values(fit, most)
+    data, confidence = fit.data, fit.items["confidence"].to_numpy()
+    differs, _ = against_majority(fit)
+    order = np.argsort(confidence, kind="stable")
+    chosen = np.zeros(data.n_items, bool)
+    chosen[order[differs[order]][::-1][: most // 2 if decided else 0]] = True
+    chosen[order[~chosen[order]][: most - chosen.sum()]] = True
+    at = order[chosen[order]]
+    rows = fit.items.iloc[at]
+    columns = {
+        "Item": texts(rows.index),
+        "Label": texts(rows["label"], "(none)", 40),
+        "Confidence": shares(rows["confidence"]),
+        "Majority": texts(rows["majority"], "(tie)", 40),
+        "Votes": [Cell(_votes(votes, data.classes)) for votes in data.votes[at]],
+    }
+    for name, header in (("difficulty", "Difficulty"), ("expected_grade", "Expected grade")):
+        if name in rows:
+            columns[header] = numbers(rows[name], ".2f")
+    if decided is not None:
+        labels = decided.items["label"].iloc[at]
+        columns["Decision"] = [
+            _decision(*entry)
+            for entry in zip(labels, rows["label"], data.gold[at] != NO_GOLD, differs[at])
+        ]
+    caption = "Items, least sure first"
+    if len(at) < data.n_items:
+        caption = "The least sure items, and those that most surely overturn the majority"
+    return table("items", caption, columns, data.n_items)
+
+
+def _votes(votes: np.ndarray, classes: Sequence[str]) -> str:
+    order = np.argsort(-votes, kind="stable")[: np.count_nonzero(votes)]
+    parts = [f"{cut(classes[k], 24)}\xa0×{votes[k]}" for k in order[:MOST_VOTES]]
+    rest = votes[order[MOST_VOTES:]].sum()
+    return ", ".join([*parts, f"{rest}\xa0more"] if rest else parts)
+
+
+def _decision(label: Any, likeliest: Any, gold: bool, differs: bool) -> Cell:
+    if pd.isna(label):
+        return Cell("abstain", badge="warn")
+    if label != likeliest:
+        return Cell(f"use {cut(label, 24)}", badge="good")
+    if gold:
+        return Cell("gold", badge="plain")
+    return Cell("accept, against majority" if differs else "accept", badge="good")
+
+
+def _values(fit: Fit, most: int) -> Table:
+    width = (fit.items["value_high"] - fit.items["value_low"]).to_numpy()
+    rows = fit.items.iloc[np.argsort(-width, kind="stable")[:most]]
+    columns = {
+        "Item": texts(rows.index),
+        "Value": numbers(rows["value"], ".4g"),
+        _interval(fit): spans(rows["value_low"], rows["value_high"], ".4g"),
+        "Ratings": numbers(rows["n_labels"]),
+    }
+    return table("items", "Items, least sure first", columns, fit.data.n_items)
+
+
+def annotators(fit: Fit, judged: pd.DataFrame) -> Table:
+    """Those who need action first, and among them those who gave most labels."""
+    badges = {DROP: "bad", REVIEW: "warn", KEEP: "good", UNKNOWN: "plain"}
+    urgency = judged["verdict"].map({verdict: at for at, verdict in enumerate(badges)})
+    rows = judged.iloc[np.lexsort((-judged["n_labels"], urgency))[:MOST_ROWS]]
+    columns = {
+        "Annotator": texts(rows.index),
+        "Verdict": [Cell(verdict, badge=badges[verdict]) for verdict in rows["verdict"]],
+        "Labels": numbers(rows["n_labels"]),
+    }
+    for name, form in (("accuracy", ".0%"), ("noise", ".3g")):
+        if name in rows:
+            columns[name.capitalize()] = numbers(rows[name], form)
+            if fit.is_bayesian:
+                columns[_interval(fit)] = spans(rows[f"{name}_low"], rows[f"{name}_high"], form)
+            break
+    further = {"sensitivity": ".0%", "specificity": ".0%", "leniency": "+.2f", "precision": ".2f"}
+    for name, form in (further | ({"bias": "+.3g"} if fit.model.numeric else {})).items():
+        if name in rows:
+            columns[name.capitalize()] = numbers(rows[name], form)
+    columns["Reason"] = texts(rows["reason"], width=240)
+    return table("annotators", "Annotators, those to act on first", columns, len(judged))
+
+
+def trade_off(fit: Fit, trade: pd.DataFrame) -> Table:
+    trade = trade[~trade["kept"].duplicated() | (trade.index == 0.9)]
+    columns = {
+        "Accept at": [Cell(percent(level) if level else "any", level) for level in trade.index],
+        "Items kept": numbers(trade["kept"]),
+        "Share kept": shares(trade["share_kept"]),
+    }
+    if fit.is_bayesian:
+        columns["Expected wrong"] = [Cell(about(wrong), wrong) for wrong in trade["wrong"]]
+        columns["Error rate"] = numbers(trade["error_rate"], ".1%")
+    return table("trade-off", "What each confidence keeps", columns)
+
+
+def suspects(found: pd.DataFrame) -> Table:
+    rows = found.head(MOST_ROWS // 5)
+    columns = {
+        "Item": texts(rows.index),
+        "Gold": texts(rows["gold"], width=40),
+        "Crowd": texts(rows["crowd"], width=40),
+        "Crowd's confidence": shares(rows["confidence"]),
+        "Labels": numbers(rows["n_labels"]),
+    }
+    return table("suspect-gold", "Gold that the crowd contradicts", columns, len(found))
+
+
+def queue(pairs: pd.DataFrame) -> Table:
+    columns = {
+        "Item": texts(pairs["item"]),
+        "Ask": texts(pairs["annotator"]),
+        "Gain": numbers(pairs["gain"], ".3f"),
+    }
+    return table("next", "The labels that would teach most", columns)
+
+
+def prevalence(fit: Fit, found: pd.DataFrame) -> Table:
+    rows, grouped = found.reset_index().head(MOST_ROWS), "n_items" in found
+    columns = {}
+    if grouped:
+        columns = {"Group": texts(rows["group"], width=40), "Items": numbers(rows["n_items"])}
+    columns["Class"] = texts(rows["class"], width=40)
+    columns["Prevalence"] = numbers(rows["mean"], ".1%")
+    if fit.is_bayesian:
+        columns[_interval(fit)] = spans(rows["low"], rows["high"], ".1%")
+    if grouped:
+        return table("groups", "How common each class is in each group", columns, len(found))
+    return table("prevalence", "How common each class is", columns, len(found))
+
+
+def confused(found: pd.DataFrame) -> Table:
+    rows = found.head(6)
+    columns = {
+        "True class": texts(rows["truth"], width=40),
+        "Labelled as": texts(rows["label"], width=40),
+        "How often": shares(rows["rate"]),
+    }
+    return table("confused", "The commonest mix-ups", columns)
+
+
+def check(fit: Fit, name: str, cases: pd.DataFrame) -> Table:
+    rows = cases.iloc[np.argsort(-cases["z"].abs().to_numpy(), kind="stable")[:50]]
+    columns = {
+        "Case": texts(rows.index),
+        "Observed": numbers(rows["observed"]),
+        "Expected": numbers(rows["expected"], ",.1f"),
+        _interval(fit): spans(rows["low"], rows["high"], ",.0f"),
+        "Gap in sd": numbers(rows["z"], "+.1f"),
+    }
+    return table(f"check-{name}", "Cases, the furthest out first", columns, len(cases))
+
+
+def _interval(fit: Fit) -> str:
+    return f"{percent(fit.settings.interval)} interval"
