@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from bayescrowd.data.labels import Floats
@@ -23,6 +24,9 @@ POOLING, LEAST_KEPT = 2.0, 0.02
 
 
 class Items(Protocol):
+    @property
+    def labels_per_annotator(self) -> NDArray[np.int64]: ...
+
     def total[Sums: tuple[Any, ...]](self, sweep: Callable[..., Sums], *arguments: Floats) -> Sums:
         """`sweep(*arguments, patterns)`, added up over all items."""
 
@@ -32,6 +36,7 @@ class LocalItems:
     """Items in this process."""
 
     patterns: Patterns
+    labels_per_annotator: NDArray[np.int64]
 
     def total[Sums: tuple[Any, ...]](self, sweep: Callable[..., Sums], *arguments: Floats) -> Sums:
         return sweep(*arguments, self.patterns)

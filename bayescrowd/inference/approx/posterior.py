@@ -28,15 +28,16 @@ MOST_ITEM_WORK, FEWEST_ITEM_DRAWS, MOST_ITEM_DRAWS = 400_000_000, 32, 400
 def sample(model: Model, data: Labels, settings: Settings) -> dict[str, xr.Dataset]:
     """The `posterior` and `item_summary` of `model` on `data`."""
     patterns = Patterns.of(data)
-    posterior = approximate(model, data, LocalItems(patterns), settings)
+    items = LocalItems(patterns, data.labels_per_annotator)
+    posterior = approximate(model, data, items, settings)
     return {"posterior": posterior, "item_summary": item_summary(model, posterior, patterns)}
 
 
 def approximate(model: Model, data: Labels, items: Items, settings: Settings) -> xr.Dataset:
     """The posterior, with the attributes `rounds`, `converged` (0 or 1) and `item_draws`.
 
-    The labels are those of `items`. `data` gives only names and sizes, and says whether there
-    is any gold or prior.
+    The labels are those of `items`. `data` may be a sample of them, with every annotator and some
+    of any gold, since it serves only to name the axes and to orient the classes.
     """
     stage = f"{model.name}: approximating"
     with progress_bar(stage, show=settings.progress) as update:
@@ -50,7 +51,7 @@ def approximate(model: Model, data: Labels, items: Items, settings: Settings) ->
         )
         update(f"{model.name}: drawing", 1.0)
         posterior = model.complete(_draws(solution, data, settings), data)
-    affordable = MOST_ITEM_WORK // max(1, data.n_labels * data.n_classes)
+    affordable = MOST_ITEM_WORK // max(1, int(items.labels_per_annotator.sum()) * data.n_classes)
     return posterior.assign_attrs(
         {
             "rounds": solution.rounds,

@@ -1,0 +1,288 @@
+"""The approximate fit of Parquet files that no single process holds."""
+
+from __future__ import annotations
+
+import pickle
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bayescrowd.analysis.scoring import class_probabilities
+from bayescrowd.data import NO_GOLD, DataError, Labels, parts
+from bayescrowd.data.answers import Answers
+from bayescrowd.data.errors import counted
+from bayescrowd.data.gold import Gold, known_answers, open_gold, usable
+from bayescrowd.data.ledger import reasons
+from bayescrowd.data.options import Options
+from bayescrowd.data.ordering import sorted_codes
+from bayescrowd.inference import approx
+from bayescrowd.inference.distributed import ClusterItems, connect, results, start
+from bayescrowd.inference.progress import progress_bar
+from bayescrowd.inference.settings import Settings
+from bayescrowd.kernels.patterns import Patterns
+from bayescrowd.models.base import Estimator, Model, item_summary
+from bayescrowd.pipeline.limits import check_size
+from bayescrowd.pipeline.run import mark_approximate
+from bayescrowd.result import tables
+from bayescrowd.result.fit import Fit, assemble, with_annotator_columns, with_details, with_warnings
+from bayescrowd.result.notice import Notice
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+PART_ROWS, FEWEST_PARTS = 2_500_000, 8
+#: The sample holds items at random up to this many labels. As many again go to the items of
+#: annotators who would otherwise have few labels in it, and as many to gold items.
+SAMPLE_LABELS, SAMPLE_PER_ANNOTATOR = 1_000_000, 60
+
+
+def fit_on_cluster(
+    source: Path,
+    items_folder: Path,
+    model: Estimator,
+    settings: Settings,
+    *,
+    scheduler: str,
+    options: Options | None = None,
+    gold: Gold | None = None,
+    finish: Callable[[Fit], Fit] | None = None,
+    say: Callable[[str], None] = lambda text: None,
+) -> Fit:
+    """Fit every label under `source`, and write the item table to `items_folder` in parts.
+
+    Every worker must see both folders at the same paths.
+
+    Parameters
+    ----------
+    finish
+        Adds calibration, checks and verdicts to the fit. The parts are scored by its result.
+    say
+        Is told what became of the rows, before fitting starts.
+
+    Returns
+    -------
+    Fit
+        The posterior and the counts in the summary are those of all the labels. Past
+        `SAMPLE_LABELS`, its `data` and `items` are a sample, and it has the warning `sampled`.
+    """
+    if settings.method == "nuts" or not approx.has_approximation(model):
+        raise DataError(
+            "--scheduler fits a folder by --method approx, which serves "
+            f"{', '.join(kind.name for kind in approx.FAMILIES)}. Choose among those."
+        )
+    assert isinstance(model, Model)
+    settings, options = replace(settings, method="approx"), options or Options()
+    pieces = parts.find_pieces(source)
+    known = None if gold is None else known_answers(open_gold(gold), options)
+    items_folder = items_folder.resolve()
+    items_folder.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(
+            prefix=".scratch-", dir=items_folder, ignore_cleanup_errors=True
+        ) as scratch,
+        connect(scheduler) as client,
+    ):
+        with progress_bar("reading", show=settings.progress):
+            held, whole = _read(client, str(source), pieces, options, known, Path(scratch))
+            sample = _sample(client, held, whole, settings.seed)
+        say(_accounting(sample, whole))
+        check_size(sample)
+        model.validate(sample)
+        patterns = start(client, _lay_out, held.numbers, held)
+        items = ClusterItems(client, patterns, whole.labels_per_annotator)
+        posterior = approx.approximate(model, sample, items, settings)
+        del items, patterns
+
+        summary = approx.item_summary(model, posterior, Patterns.of(sample))
+        groups = {"posterior": posterior, "item_summary": summary}
+        fit = mark_approximate(assemble(sample, model, settings, groups))
+        fit = _for_whole(finish(fit) if finish else fit, whole)
+        with progress_bar("writing items", show=settings.progress):
+            held.put("fit", _without_items(fit))
+            results(start(client, _write_items, held.numbers, held, items_folder))
+    return fit
+
+
+@dataclass(frozen=True)
+class _Held:
+    """The validated parts, on disk so that a worker's memory holds only its patterns."""
+
+    scratch: Path
+    numbers: range
+
+    def put(self, name: object, value: Any) -> None:
+        with parts.replacing(self.scratch / f"held-{name}", self.scratch) as draft:
+            draft.write_bytes(pickle.dumps(value))
+
+    def get(self, name: object) -> Any:
+        return pickle.loads((self.scratch / f"held-{name}").read_bytes())
+
+    def labels(self, number: int) -> Labels:
+        """A part, with the annotators of all parts. Both are in natural order, so rows stay so."""
+        part: Labels = self.get(number)
+        everyone: pd.Index = self.get("annotators")
+        position = everyone.get_indexer(part.annotators).astype(np.int32)
+        return replace(part, annotator=position[part.annotator], annotators=everyone)
+
+
+class _Tally(NamedTuple):
+    """The sizes of a part, or of the whole."""
+
+    annotators: pd.Index
+    labels_per_annotator: NDArray[np.int64]
+    n_items: int
+    n_gold: int
+    dropped: dict[str, int]
+    notes: tuple[str, ...]
+
+    @property
+    def n_labels(self) -> int:
+        return int(self.labels_per_annotator.sum())
+
+
+def _read(
+    client: Client,
+    source: str,
+    pieces: Sequence[parts.Piece],
+    options: Options,
+    known: Answers | None,
+    scratch: Path,
+) -> tuple[_Held, _Tally]:
+    n_rows = sum(piece.n_rows for piece in pieces)
+    n_parts = max(-(-n_rows // PART_ROWS), min(len(pieces), FEWEST_PARTS))
+    held = _Held(scratch, range(n_parts))
+    seen = results(start(client, parts.deal, pieces, options, n_parts, scratch))
+    agreed = parts.agree(source, seen, options)
+    shares: list[Answers | None] = [None] * n_parts
+    if known is not None:
+        known = usable(known, options, agreed.classes)
+        agreed = agreed._replace(notes=agreed.notes + known.notes)
+        owner = parts.part_of(known.rows["item"], n_parts)
+        shares = [replace(known, rows=known.rows[owner == n], notes=()) for n in held.numbers]
+    for number, share in enumerate(shares):
+        held.put(f"gold-{number}", share)
+    gather = partial(
+        parts.gather, source=source, pieces=pieces, agreed=agreed, options=options, scratch=scratch
+    )
+    tallies: list[_Tally] = results(start(client, _gather, held.numbers, gather, held))
+
+    codes, annotators = sorted_codes(pd.concat([pd.Series(t.annotators) for t in tallies]))
+    counts = np.bincount(codes, np.concatenate([t.labels_per_annotator for t in tallies]))
+    held.put("annotators", annotators)
+    return held, _Tally(
+        annotators,
+        counts.astype(np.int64),
+        sum(tally.n_items for tally in tallies),
+        sum(tally.n_gold for tally in tallies),
+        dict(sum((Counter(tally.dropped) for tally in tallies), Counter(agreed.dropped))),
+        parts.merged_notes([*agreed.notes, *(note for t in tallies for note in t.notes)]),
+    )
+
+
+def _gather(number: int, gather: Callable[..., Labels], held: _Held) -> _Tally:
+    part = gather(number, held.get(f"gold-{number}"))
+    held.put(number, part)
+    sizes = part.n_items, int((part.gold != NO_GOLD).sum())
+    return _Tally(
+        part.annotators, part.labels_per_annotator, *sizes, dict(part.dropped), part.notes
+    )
+
+
+def _lay_out(number: int, held: _Held) -> Patterns:
+    return replace(Patterns.of(held.labels(number)), of_item=np.zeros(0, np.int64))
+
+
+def _sample(client: Client, held: _Held, whole: _Tally, seed: int) -> Labels:
+    """Whole items from every part, laid out as `read` would lay them out."""
+    affordable = SAMPLE_LABELS * whole.n_items / whole.n_labels
+    quota = min(SAMPLE_PER_ANNOTATOR, affordable / len(whole.annotators))
+    chance = np.maximum(SAMPLE_LABELS / whole.n_labels, quota / whole.labels_per_annotator)
+    held.put("chance", (chance, affordable / max(whole.n_gold, 1)))
+    some: list[Labels] = results(start(client, _sample_part, held.numbers, held, seed))
+    rank, items = sorted_codes(pd.concat([pd.Series(part.items) for part in some]))
+    starts = np.cumsum([0, *(part.n_items for part in some)])
+    item = np.concatenate([rank[start + part.item] for start, part in zip(starts, some)])
+    order = item.argsort(kind="stable")
+    return Labels(
+        item=item[order],
+        annotator=np.concatenate([part.annotator for part in some])[order],
+        label=np.concatenate([part.label for part in some])[order],
+        items=items,
+        annotators=whole.annotators,
+        classes=some[0].classes,
+        gold=np.concatenate([part.gold for part in some])[rank.argsort()],
+        dropped=whole.dropped,
+        notes=whole.notes,
+        source=some[0].source,
+    )
+
+
+def _sample_part(number: int, held: _Held, seed: int) -> Labels:
+    part = held.labels(number)
+    by_annotator, for_gold = held.get("chance")
+    chance = np.where(part.gold == NO_GOLD, 0.0, for_gold)
+    np.maximum.at(chance, part.item, by_annotator[part.annotator])
+    kept = part.take_items(np.random.default_rng([seed, number]).random(part.n_items) < chance)
+    return replace(kept, annotators=kept.annotators[:0])
+
+
+def _accounting(sample: Labels, whole: _Tally) -> str:
+    n_dropped = sum(whole.dropped.values())
+    lines = [
+        f"{sample.source}: {whole.n_labels + n_dropped:,} rows read = {whole.n_labels:,} labels "
+        f"kept + {n_dropped:,} dropped{f' ({reasons(whole.dropped)})' if n_dropped else ''}."
+    ]
+    if whole.n_gold:
+        lines.append(f"Gold labels for {counted(whole.n_gold, 'item')}.")
+    return "\n".join([*lines, *whole.notes])
+
+
+def _for_whole(fit: Fit, whole: _Tally) -> Fit:
+    """Give the counts of all the labels, and say what rests on the sample alone."""
+    sample = fit.data
+    if sample.n_labels == whole.n_labels:
+        return fit
+    columns: dict[str, Any] = {"n_labels": whole.labels_per_annotator}
+    if "reason" in fit.annotators:
+        columns["reason"] = ("In the sample: " + fit.annotators["reason"]).to_numpy(dtype=object)
+    fit = with_details(
+        with_annotator_columns(fit, **columns),
+        n_items=whole.n_items,
+        n_labels=whole.n_labels,
+        n_gold=whole.n_gold,
+        rows_read=whole.n_labels + sum(whole.dropped.values()),
+        sample={"n_items": sample.n_items, "n_labels": sample.n_labels},
+    )
+    message = (
+        f"The posterior rests on all {whole.n_labels:,} labels, and the folder items has all "
+        f"{whole.n_items:,} items. Checks, verdicts, the report and the items in fit.nc rest on a "
+        f"sample of {sample.n_items:,} items with {sample.n_labels:,} labels."
+    )
+    return with_warnings(fit, Notice("sampled", message))
+
+
+def _without_items(fit: Fit) -> Fit:
+    """What scoring needs, which is far quicker for each worker to load."""
+    groups = {name: node.to_dataset() for name, node in fit.idata.children.items()}
+    kept = {name: group for name, group in groups.items() if "item" not in group.dims}
+    nothing = fit.data.take_items(np.zeros(fit.data.n_items, bool))
+    return replace(fit, data=nothing, idata=type(fit.idata).from_dict(kept))
+
+
+def _write_items(number: int, held: _Held, folder: Path) -> None:
+    part = held.labels(number)
+    if part.n_items:
+        probability = class_probabilities(held.get("fit"), part)
+        table = tables.item_table(item_summary(probability), part)
+        name = f"part-{number:05}.parquet"
+        # By way of the scratch folder, so that a worker that dies leaves no half of a file here.
+        with parts.replacing(folder / name, held.scratch) as draft:
+            table.reset_index().to_parquet(draft, index=False)
