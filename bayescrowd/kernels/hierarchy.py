@@ -106,3 +106,46 @@ def annotator_logits_pullback(
             for j in range(n_annotators):
                 by_residual[c, m, j] = residual_scale * by_effect[m, j]
     return by_population, by_scales, by_ability, by_bias, by_residual
+
+
+@kernel
+def mean_effect(
+    scales: Floats, ability: Floats, bias: Floats, residual: Floats, share: Floats
+) -> Floats:
+    """What the effects add to the logits, averaged with weights `share`: `(contrast, truth)`."""
+    out = contrasts(np.eye(len(residual)))
+    mean_ability = scales[0] * dot(ability, share)
+    for m in range(len(bias)):
+        mean_bias = scales[1] * dot(bias[m], share)
+        for c in range(len(residual)):
+            mean_residual = scales[2] * dot(residual[c, m], share)
+            out[m, c] = out[m, c] * mean_ability + mean_bias + mean_residual
+    return out
+
+
+@kernel
+def mean_effect_pullback(
+    scales: Floats, ability: Floats, bias: Floats, residual: Floats, share: Floats, by_mean: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """The gradient for the scales and effects of `mean_effect`, given that for its result."""
+    by_scales, by_ability = np.zeros(3), np.empty(len(share))
+    by_bias, by_residual = np.empty(bias.shape), np.empty(residual.shape)
+    identity, along = contrasts(np.eye(len(residual))), 0.0
+    for m in range(len(bias)):
+        across = 0.0
+        for c in range(len(residual)):
+            along += by_mean[m, c] * identity[m, c]
+            across += by_mean[m, c]
+            by_scales[2] += by_mean[m, c] * dot(residual[c, m], share)
+            factor = scales[2] * by_mean[m, c]
+            for j in range(len(share)):
+                by_residual[c, m, j] = factor * share[j]
+        by_scales[1] += across * dot(bias[m], share)
+        factor = scales[1] * across
+        for j in range(len(share)):
+            by_bias[m, j] = factor * share[j]
+    by_scales[0] = along * dot(ability, share)
+    factor = scales[0] * along
+    for j in range(len(share)):
+        by_ability[j] = factor * share[j]
+    return by_scales, by_ability, by_bias, by_residual

@@ -73,6 +73,15 @@ class _AnnotatorLogits(KernelOp):
         return list(adjoint(*inputs, *cotangents))
 
 
+class _MeanEffect(KernelOp):
+    def connection_pattern(self, node: Apply) -> list[list[bool]]:
+        return [[True]] * 4 + [[False]]
+
+    def pullback(self, inputs: Tensor, outputs: Tensor, cotangents: Tensor) -> list[Tensor]:
+        adjoint = KernelOp(hierarchy.mean_effect_pullback, [value.ndim for value in inputs[:4]])
+        return [*adjoint(*inputs, *cotangents), disconnected_type()]
+
+
 class _ZeroSum(KernelOp):
     def pullback(self, inputs: Tensor, outputs: Tensor, cotangents: Tensor) -> list[Tensor]:
         return [KernelOp(hierarchy.contrasts, [2])(*cotangents)]
@@ -84,6 +93,7 @@ class _LogShares(KernelOp):
 
 
 annotator_logits = _AnnotatorLogits(hierarchy.annotator_logits, [3])
+mean_effect = _MeanEffect(hierarchy.mean_effect, [2])
 zero_sum = _ZeroSum(hierarchy.zero_sum, [2])
 
 

@@ -13,7 +13,7 @@ from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.kernels import hierarchy
 from bayescrowd.models.base import Model
-from bayescrowd.models.draws import CONFUSION_DIMS, Params, population_weights
+from bayescrowd.models.draws import CONFUSION_DIMS, Params
 from bayescrowd.models.start import rough_solution
 
 if TYPE_CHECKING:
@@ -39,7 +39,11 @@ class Hierarchical(Model):
 
     Ability, bias and residual are standard normal. A constant added over `k` changes nothing,
     so effects over labels are sampled as K - 1 contrasts. The positive `skill_mean` orients the
-    population and leaves any one annotator free to be contrarian.
+    population and leaves any one annotator free to be contrarian. With two classes, ability and
+    bias already give every possible matrix, so s3 is 0.
+
+    The labels pin down the crowd's mean logits far better than the population's, so NUTS moves
+    the former: `crowd = population + mean effect`, weighted by labels. The prior is the same.
     """
 
     name: ClassVar[str] = "hierarchical"
@@ -84,16 +88,27 @@ class Hierarchical(Model):
         skill = pm.Normal(
             "skill", setting("skill_mean", self.skill_mean), setting("skill_sd", self.skill_sd)
         )
-        departure = ops.zero_sum(pm.Normal("population_z", dims=("contrast", "truth"))).T
-        population = skill * setting("identity", np.eye(data.n_classes))
-        population += setting("population_sd", self.population_sd) * departure
-        return ops.annotator_logits(
-            pm.Deterministic("population", population, dims=("truth", "label")),
-            pm.HalfNormal("scale", setting("effect_sd", self.effect_sd), dims="effect"),
+        # The effects are symmetric, so a normal scale is a half-normal one without its boundary.
+        scale = pm.Normal("scale_z", 0, setting("effect_sd", self.effect_sd), dims="effect")
+        scale *= setting("effect_in_use", [1, 1, data.n_classes > 2])
+        pm.Deterministic("scale", abs(scale), dims="effect")
+        effects = (
             pm.Normal("ability_z", dims="annotator"),
             pm.Normal("bias_z", dims=("contrast", "annotator")),
             pm.Normal("residual_z", dims=("truth", "contrast", "annotator")),
         )
+        share = setting("label_share", data.labels_per_annotator / data.n_labels)
+        offset = ops.mean_effect(scale, *effects, share)
+        identity = setting("identity", hierarchy.contrasts(np.eye(data.n_classes)))
+        crowd = pm.Normal(
+            "crowd_z",
+            skill * identity + offset,
+            setting("population_sd", self.population_sd),
+            dims=("contrast", "truth"),
+        )
+        population = ops.zero_sum(crowd - offset).T
+        pm.Deterministic("population", population, dims=("truth", "label"))
+        return ops.annotator_logits(population, scale, *effects)
 
     @property
     def effect_sd(self) -> Floats:
@@ -104,16 +119,15 @@ class Hierarchical(Model):
         n_annotators, n_classes, _ = confusion.shape
         logit = np.log(confusion)
         logit -= logit.mean(axis=2, keepdims=True)
-        population = np.tensordot(population_weights(data), logit, axes=1)
+        population = np.tensordot(data.labels_per_annotator / data.n_labels, logit, axes=1)
         hit = np.einsum("jcc->j", logit) / (n_classes - 1)
         skill = np.trace(population) / (n_classes - 1)
-        departure = np.ascontiguousarray(population.T - skill * np.eye(n_classes))
         scale = self.effect_sd * rng.uniform(0.5, 0.8, 3)
         return {
             "prevalence": prevalence,
             "skill": skill,
-            "population_z": (hierarchy.contrasts(departure) / self.population_sd).clip(-3, 3),
-            "scale": scale,
+            "crowd_z": hierarchy.contrasts(np.ascontiguousarray(population.T)),
+            "scale_z": scale,
             "ability_z": ((hit - skill) / scale[0]).clip(-3, 3),
             "bias_z": rng.normal(0, 0.3, (n_classes - 1, n_annotators)),
             "residual_z": rng.normal(0, 0.3, (n_classes, n_classes - 1, n_annotators)),
