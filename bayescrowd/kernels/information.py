@@ -2,7 +2,7 @@
 
 It is the posterior covariance of the score that the labels would have if the classes were known.
 The whole matrix is too large to keep, so this measures it where it matters most: along each
-annotator's accuracy, and along each class's share.
+annotator's accuracy.
 """
 
 from typing import NamedTuple
@@ -16,13 +16,14 @@ from bayescrowd.kernels.simd import kernel
 
 
 class MissingInformation(NamedTuple):
-    """About class shares `(truth,)`, and about the log odds of a hit `(annotator, truth)`.
+    """About the log odds of a hit `(annotator, truth)`.
 
-    The sum of a row of `hits` is what is lost about a shift in all of an annotator's log odds.
+    Each annotator has a matrix over pairs of true classes. These are its row sums, which bear on
+    a shift in all the log odds at once, and its diagonal.
     """
 
-    components: Floats
-    hits: Floats
+    together: Floats
+    alone: Floats
 
 
 def missing_information(
@@ -30,22 +31,19 @@ def missing_information(
 ) -> MissingInformation:
     """For the arguments of `expected_counts`, and hit rates `(annotator, truth)`."""
     posterior = np.ascontiguousarray(pattern_posterior(weights, table, patterns)[1])
-    components, hits = _covariances(
+    sums = _covariances(
         posterior, np.ascontiguousarray(hit_rate), patterns.start, patterns.cell, patterns.count
     )
-    return MissingInformation(components, hits * patterns.weight[:, None] ** 2)
+    return MissingInformation(*(sums * patterns.weight[:, None] ** 2))
 
 
 @kernel
 def _covariances(
     posterior: Floats, hit_rate: Floats, start: Indices, cell: Indices, count: Floats
-) -> tuple[Floats, Floats]:
+) -> Floats:
     n_classes = hit_rate.shape[1]
-    components, hits = np.zeros(n_classes), np.zeros(hit_rate.shape)
-    score = np.zeros(n_classes)
+    sums, score = np.zeros((2, len(hit_rate), n_classes)), np.zeros(n_classes)
     for p in range(len(count)):
-        for c in range(n_classes):
-            components[c] += count[p] * posterior[p, c] * (1 - posterior[p, c])
         high = np.int64(start[p + 1])
         for n in range(np.int64(start[p]), high):
             j = cell[n] // np.uint32(n_classes)
@@ -59,6 +57,8 @@ def _covariances(
             for c in range(n_classes):
                 mean += posterior[p, c] * score[c]
             for c in range(n_classes):
-                hits[j, c] += count[p] * posterior[p, c] * score[c] * (score[c] - mean)
+                expected = posterior[p, c] * score[c]
+                sums[0, j, c] += count[p] * expected * (score[c] - mean)
+                sums[1, j, c] += count[p] * expected * (score[c] - expected)
                 score[c] = 0.0
-    return components, hits
+    return sums

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import digamma, expit, polygamma
 
 from bayescrowd.data.labels import Floats
-from bayescrowd.inference.approx.family import dirichlet_means, draw_dirichlet, widened
+from bayescrowd.inference.approx.family import Kept, dirichlet_means, draw_dirichlet, widened
 from bayescrowd.models.beta_binomial import RATES, BetaBinomial
 from bayescrowd.models.draws import Params
 
@@ -36,16 +36,18 @@ class BetaFamily:
         mean, scale = expit(point[0]), self.model.scale_minimum + np.exp(point[1])
         return mean, scale, np.where(np.eye(2), mean[:, None], 1 - mean[:, None]) * scale[:, None]
 
-    def update(self, counts: Floats, kept: Floats) -> tuple[Floats, Floats]:
+    def update(self, counts: Floats, kept: Kept) -> tuple[Floats, Floats]:
         mean, scale, prior = self._population(self.centre)
-        self.prior, self.rows = prior, widened(prior, counts, kept)
-        total, excess = self.rows.sum(axis=2), scale - self.model.scale_minimum
-        by_count = digamma(self.rows) - digamma(total)[..., None]
-        by_count = (by_count - digamma(prior) + digamma(scale)[:, None]).sum(axis=0)
-        by_hits, by_misses = np.diag(by_count), np.diag(by_count[:, ::-1])
+        self.prior, self.rows = prior, widened(prior, counts, kept.together)
+        each = widened(prior, counts, _marginal(prior, counts, kept))
+        total, excess = each.sum(axis=2), scale - self.model.scale_minimum
         slope = scale * mean * (1 - mean)
+        # Like every other mean, the population's follows the counts as they are.
+        by_hits, by_misses = _by_prior_counts(prior + counts, prior)
+        by_mean = slope * (by_hits - by_misses) + 1 - 2 * mean
+        by_hits, by_misses = _by_prior_counts(each, prior)
         by_scale = mean * by_hits + (1 - mean) * by_misses - (self.model.scale_shape + 1) / scale
-        gradient = [slope * (by_hits - by_misses) + 1 - 2 * mean, excess * by_scale + 1]
+        gradient = [by_mean, excess * by_scale + 1]
 
         known = 1 - scale / total
         hits, misses = polygamma(1, mean * scale), polygamma(1, (1 - mean) * scale)
@@ -75,3 +77,20 @@ class BetaFamily:
                     f"{rate}_scale": scale[c],
                 }
             yield draw
+
+
+def _marginal(prior: Floats, counts: Floats, kept: Kept) -> Floats:
+    """The share of information kept about each rate, with the annotator's other rate unknown."""
+    seen, assumed = counts.sum(axis=2), prior.sum(axis=1)
+    precision = assumed + kept.alone * seen
+    coupling = np.maximum(kept.alone - kept.together, 0)
+    # The product of the two is the square of the matrix's corner, in either rate's units.
+    borrowed = coupling * (coupling * seen / precision)[:, ::-1]
+    return np.maximum(kept.alone - borrowed, kept.together)
+
+
+def _by_prior_counts(rows: Floats, prior: Floats) -> tuple[Floats, Floats]:
+    """The log marginal likelihood's gradient for the prior counts of hits, and of misses."""
+    after, before = (digamma(x) - digamma(x.sum(axis=-1, keepdims=True)) for x in (rows, prior))
+    gradient = (after - before).sum(axis=0)
+    return np.diag(gradient), np.diag(gradient[:, ::-1])

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from bayescrowd.data.labels import Floats
-from bayescrowd.inference.approx.family import dirichlet_means, draw_dirichlet, widened
+from bayescrowd.inference.approx.family import Kept, dirichlet_means, draw_dirichlet, widened
 from bayescrowd.models.dawid_skene import DawidSkene
 from bayescrowd.models.draws import CONFUSION_DIMS, Params
 
@@ -20,8 +20,8 @@ class DirichletFamily:
         self.prevalence_count = model.prevalence_count
         self.prior = model.prior_counts(n_classes)
 
-    def update(self, counts: Floats, kept: Floats) -> tuple[Floats, Floats]:
-        self.rows = widened(self.prior, counts, kept)
+    def update(self, counts: Floats, kept: Kept) -> tuple[Floats, Floats]:
+        self.rows = widened(self.prior, counts, kept.together)
         return dirichlet_means(self.prior + counts)
 
     def draws(self, prevalence: Floats, rng: np.random.Generator) -> Iterator[Params]:

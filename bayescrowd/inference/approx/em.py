@@ -1,6 +1,7 @@
 """Variational EM. It meets the labels only as sums over items, wherever those are held."""
 
 from collections.abc import Callable
+from copy import copy, deepcopy
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -9,18 +10,22 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from bayescrowd.data.labels import Floats
-from bayescrowd.inference.approx.family import Family, dirichlet_means, widened
+from bayescrowd.inference.approx.family import Family, Kept, dirichlet_means
 from bayescrowd.inference.diagnostics import PERMUTATION_GAIN
 from bayescrowd.kernels.information import missing_information
-from bayescrowd.kernels.mixture import ExpectedCounts, expected_counts
+from bayescrowd.kernels.mixture import expected_counts
 from bayescrowd.kernels.patterns import Patterns
 
 #: EM stops when no prevalence or confusion probability moves by more in one round.
 TOLERANCE, MOST_ROUNDS = 2e-5, 1000
+#: The first rounds choose the solution, so they go without momentum.
+PLAIN_ROUNDS, MOST_MOMENTUM = 4, 0.9
 #: The missing information changes slowly and costs more than a round, so it is measured seldom.
 MEASURE_EVERY = 8
 #: An annotator's share of information kept starts as the crowd's, with about ten labels' weight.
 POOLING, LEAST_KEPT = 2.0, 0.02
+#: The prevalence is tilted by this share, until two rounds add under 1% to its response.
+TILT, SETTLED, MOST_TILTED_ROUNDS = 0.002, 1.01, 60
 
 
 class Items(Protocol):
@@ -75,49 +80,89 @@ def solve(
     """
     vote = (1 + n_classes * np.eye(n_classes)) / (2 * n_classes)
     table = np.broadcast_to(vote, (len(say), n_classes, n_classes))
-    solution = _iterate(new_family(), items, np.full(n_classes, 1 / n_classes), table, report)
-    crowd = np.tensordot(say, solution.confusion, axes=1)
+    em = _EM(new_family(), items, np.full(n_classes, 1 / n_classes), table)
+    converged = em.converge(report)
+    crowd = np.tensordot(say, em.confusion, axes=1)
     rows, names = linear_sum_assignment(crowd, maximize=True)
-    if anchored or crowd[rows, names].sum() <= np.trace(crowd) + PERMUTATION_GAIN:
-        return solution
-    order = np.argsort(names)
-    weights = solution.prevalence[order] / solution.prevalence.sum()
-    return _iterate(new_family(), items, weights, solution.confusion[:, order], report)
+    if not anchored and crowd[rows, names].sum() > np.trace(crowd) + PERMUTATION_GAIN:
+        order = np.argsort(names)
+        em = _EM(new_family(), items, em.shares[order], em.confusion[:, order])
+        converged = em.converge(report)
+    prevalence = em.prior + em.counts.components
+    kept = max(1 / _prevalence_response(em), em.prior.sum() / prevalence.sum())
+    return Solution(em.family, kept * prevalence, em.confusion, em.rounds, converged)
 
 
-def _iterate(
-    family: Family, items: Items, weights: Floats, table: Floats, report: Callable[[float], None]
-) -> Solution:
-    prior = np.full(len(weights), family.prevalence_count)
-    shares, confusion, least = weights, table, 1.0
-    kept_items, kept = np.ones(()), np.ones(table.shape[:2])
-    for done in range(1, MOST_ROUNDS + 1):
-        counts = items.total(expected_counts, weights, table)
-        if done % MEASURE_EVERY == 2:
-            kept_items, kept = _information_kept(items, counts, weights, table, confusion)
-        before = shares, confusion
-        shares, weights = dirichlet_means(prior + counts.components)
-        confusion, table = family.update(counts.labels, kept)
-        change = max(np.abs(new - old).max() for new, old in zip((shares, confusion), before))
-        if converged := bool(change < TOLERANCE and done > 2):
+class _EM:
+    """Rounds of EM, with Nesterov's momentum on the probabilities that the E step is given."""
+
+    def __init__(self, family: Family, items: Items, weights: Floats, table: Floats) -> None:
+        self.family, self.items = family, items
+        self.prior = np.full(len(weights), family.prevalence_count)
+        self.shares, self.confusion = weights, table
+        self.kept = Kept(*np.ones((2, *table.shape[:2])))
+        #: The weights and table that the last M step gave, and those for the next E step.
+        self.found = self.ahead = (weights, table)
+        self.rounds, self.streak = 0, -PLAIN_ROUNDS
+
+    def converge(self, report: Callable[[float], None]) -> bool:
+        least = 1.0
+        while self.rounds < MOST_ROUNDS:
+            before = self.shares, self.confusion
+            self.step(measure=self.rounds % MEASURE_EVERY == 1)
+            after = self.shares, self.confusion
+            change = max(np.abs(new - old).max() for new, old in zip(after, before))
+            if change < TOLERANCE and self.rounds > 2:
+                return True
+            least = min(least, max(change, TOLERANCE))
+            report(np.log(least) / np.log(TOLERANCE))
+        return False
+
+    def step(self, *, measure: bool = False) -> None:
+        self.counts = self.items.total(expected_counts, *self.ahead)
+        if measure:
+            self.kept = self._information_kept()
+        self.shares, weights = dirichlet_means(self.prior + self.counts.components)
+        self.confusion, table = self.family.update(self.counts.labels, self.kept)
+        # Momentum starts again when it has carried the table against EM's own direction.
+        turned = ((table - self.ahead[1]) * (table - self.found[1])).sum() < 0
+        self.streak = min(self.streak, 0) + 1 if turned else self.streak + 1
+        momentum = min(max(self.streak - 1, 0) / (max(self.streak, 0) + 2), MOST_MOMENTUM)
+        weights_ahead, table_ahead = (
+            np.clip(new + momentum * (new - old), new / 2, 1)
+            for new, old in zip((weights, table), self.found)
+        )
+        self.found, self.ahead = (weights, table), (weights_ahead, table_ahead)
+        self.rounds += 1
+
+    def _information_kept(self) -> Kept:
+        hit_rate = np.einsum("jcc->jc", self.confusion)
+        missing = np.array(self.items.total(missing_information, *self.ahead, hit_rate))
+        hits = np.einsum("jcc->jc", self.counts.labels)
+        misses = self.counts.labels.sum(axis=2) - hits
+        complete = hits * (1 - hit_rate) ** 2 + misses * hit_rate**2
+        crowd = missing.sum(axis=1, keepdims=True) / (complete.sum(axis=0) + 1e-9)
+        lost = (missing + POOLING * crowd) / (complete + POOLING)
+        return Kept(*np.clip(1 - lost, LEAST_KEPT, 1))
+
+
+def _prevalence_response(em: _EM) -> float:
+    """How many times more the prevalence varies than it would if the true classes were known.
+
+    It trades off against the errors of all annotators at once, which no one annotator's missing
+    information shows. But a posterior's variance is its mean's response to a tilt of the prior
+    (Giordano, Broderick and Jordan, 2015), so this tilts the prior and lets EM follow.
+    """
+    total = em.prior + em.counts.components
+    sign = np.where(em.shares.argsort().argsort() % 2, -1.0, 1.0)
+    direction = em.shares * (sign - sign @ em.shares)
+    tilted = copy(em)
+    tilted.family, tilted.streak = deepcopy(em.family), 0
+    tilted.prior = em.prior + TILT * total.sum() * direction
+    responses = [1.0]
+    while len(responses) < MOST_TILTED_ROUNDS:
+        tilted.step()
+        responses.append(sign @ (tilted.shares - em.shares) / (TILT * sign @ direction))
+        if len(responses) > 4 and responses[-1] < SETTLED * responses[-3]:
             break
-        least = min(least, max(change, TOLERANCE))
-        report(np.log(least) / np.log(TOLERANCE))
-    prevalence = widened(prior, counts.components, kept_items)
-    return Solution(family, prevalence, confusion, done, converged)
-
-
-def _information_kept(
-    items: Items, counts: ExpectedCounts, weights: Floats, table: Floats, confusion: Floats
-) -> tuple[Floats, Floats]:
-    """The shares of information left about the prevalence, and about each `(annotator, truth)`."""
-    hit_rate = np.einsum("jcc->jc", confusion)
-    missing = items.total(missing_information, weights, table, hit_rate)
-    hits = np.einsum("jcc->jc", counts.labels)
-    complete = hits * (1 - hit_rate) ** 2 + (counts.labels.sum(axis=2) - hits) * hit_rate**2
-    crowd = missing.hits.sum(axis=0) / (complete.sum(axis=0) + 1e-9)
-    lost = (missing.hits + POOLING * crowd) / (complete + POOLING)
-    n_items = counts.components.sum()
-    spread = n_items - (counts.components**2).sum() / n_items
-    lost_items = missing.components.sum() / (spread + 1e-9)
-    return np.clip(1 - lost_items, LEAST_KEPT, 1), np.clip(1 - lost, LEAST_KEPT, 1)
+    return float(max(responses))

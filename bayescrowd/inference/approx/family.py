@@ -1,13 +1,24 @@
 """What EM needs from a model: a distribution over annotators that it can update from counts."""
 
 from collections.abc import Iterator
-from typing import ClassVar, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from scipy.special import digamma
 
 from bayescrowd.data.labels import Floats
 from bayescrowd.models.draws import Params
+
+
+class Kept(NamedTuple):
+    """The share of information about each `(annotator, truth)` left when classes are unknown.
+
+    `together` is for an annotator's hit rates moving as one, which is what accuracy depends on.
+    `alone` is for one of them with the others fixed.
+    """
+
+    together: Floats
+    alone: Floats
 
 
 class Family(Protocol):
@@ -18,16 +29,15 @@ class Family(Protocol):
     #: The parameter of the prevalence's symmetric Dirichlet prior.
     prevalence_count: float
 
-    def update(self, counts: Floats, kept: Floats) -> tuple[Floats, Floats]:
+    def update(self, counts: Floats, kept: Kept) -> tuple[Floats, Floats]:
         """The M step. Returns `E[confusion]` and `exp(E[log confusion])`.
 
         Parameters
         ----------
         counts : shape (annotator, truth, label)
             Expected labels. They set the means.
-        kept : shape (annotator, truth)
-            The share of their information that survives the true classes being unknown. It
-            widens the distribution, and so bears on the population's scales too.
+        kept
+            It widens the distribution, and so bears on the population's scales too.
         """
 
     def draws(self, prevalence: Floats, rng: np.random.Generator) -> Iterator[Params]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from bayescrowd.data.labels import Floats
 from bayescrowd.inference.approx.effects import Curvature, Effects, diagonal
+from bayescrowd.inference.approx.family import Kept
 from bayescrowd.kernels.tables import annotator_last, softmax
 from bayescrowd.models.draws import CONFUSION_DIMS, Params
 from bayescrowd.models.hierarchical import Hierarchical
@@ -37,7 +38,9 @@ class NormalFamily:
         self.base = model.skill_mean * np.eye(n_classes)[..., None]
         self.crowd_scale = np.array([model.skill_sd, 0, model.population_sd])
         self.crowd = Effects.zeros(1, n_classes)
-        self.scale = 0.8 * model.effect_sd
+        #: With two classes the model has no residuals.
+        self.in_use = np.array([1, 1, n_classes > 2])
+        self.scale = 0.8 * model.effect_sd * self.in_use
         self.effects = Effects.zeros(n_annotators, n_classes)
         #: By how much the log of each mean probability exceeds that of its median.
         self.lift: Floats | float = 0.0
@@ -46,14 +49,17 @@ class NormalFamily:
     def _logits(self) -> Floats:
         return self.base + self.crowd.logits(self.crowd_scale) + self.effects.logits(self.scale)
 
-    def update(self, counts: Floats, kept: Floats) -> tuple[Floats, Floats]:
+    def update(self, counts: Floats, kept: Kept) -> tuple[Floats, Floats]:
         counts = annotator_last(counts)
         seen = counts.sum(axis=1)
         for _ in range(self.steps):
             self._climb(counts, seen)
         self.steps = 1
         median = softmax(self._logits())
-        self.informative, self.confusion = seen * kept.T, softmax(self._logits() + self.lift)
+        self.informative, self.confusion = (
+            seen * kept.together.T,
+            softmax(self._logits() + self.lift),
+        )
         self.curvature = Curvature(self.informative, self.confusion, self.scale)
         variance = self._variance(self.confusion, seen)
         # Half the variance is right only while that is small. Unchecked, it feeds the scales.
@@ -124,9 +130,9 @@ class NormalFamily:
         # The population takes up the annotators' mean, as far as its prior lets it.
         room = self.model.population_sd**2 / np.array([k - 1, k, 1])
         room[0] += self.model.skill_sd**2
-        absorbed = room * determined / (room * determined + each * self.scale**2)
+        absorbed = room * determined / (room * determined + each * self.scale**2 + 1 - self.in_use)
         determined = determined * (1 - absorbed / self.n_annotators)
-        prior = (self.scale / self.model.effect_sd) ** 2
+        prior = np.where(self.in_use, self.scale / self.model.effect_sd, 1) ** 2
         factor = np.sqrt((self.effects.squares() + 1) / (determined + prior)).clip(0.7, 1.4)
         self.scale, self.effects = self.scale * factor, self.effects.rescaled(1 / factor)
         self.log_scale_sd = (2 * determined**2 / (each * self.n_annotators) + 2 * prior) ** -0.5
