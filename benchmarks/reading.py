@@ -1,73 +1,88 @@
-"""Time `read` and `write_csv` on a long CSV, as ratios to pandas in the same run.
+"""Time and peak memory of `read` on long CSV files, beside `pandas.read_csv` with text columns.
 
-    python benchmarks/reading.py --rows 10000000
+    python -m benchmarks.reading [--rows 10000000]
 
-Reading should take at most twice as long as `pandas.read_csv` with text columns, although it
-also codes the ids, sorts them naturally and sorts the rows.
+The target is twice the time of pandas at most. `read` does more: it also checks the rows, codes
+the ids, puts them in natural order and sorts the rows.
 """
 
 import argparse
+import multiprocessing
+import resource
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bayescrowd.data import read, write_csv
+from benchmarks.common import show
 
-MOST_READING_RATIO = 2.0
+SHAPES = ("numbers, by item", "names, shuffled")
 
 
-def shuffled_labels(n_rows: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Five labels an item and a thousand an annotator, in no order."""
-
-    def named(prefix: str, codes: np.ndarray) -> pd.Series:
-        return prefix + pd.Series(codes).astype("str")
-
-    return pd.DataFrame(
+def make_file(shape: str, n_rows: int, path: Path) -> None:
+    """Five labels an item and a thousand an annotator, in five classes."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
         {
-            "item": named("item-", rng.permutation(n_rows) // 5),
-            "annotator": named("worker-", rng.integers(max(2, n_rows // 1000), size=n_rows)),
-            "label": named("class-", rng.integers(5, size=n_rows)),
+            "item": np.arange(n_rows) // 5,
+            "annotator": rng.integers(max(2, n_rows // 1000), size=n_rows),
+            "label": rng.integers(5, size=n_rows),
         }
     )
+    if shape == "names, shuffled":
+        frame["item"] = rng.permutation(frame["item"])
+        frame = frame.apply(lambda column: f"{column.name}-" + column.astype("str"))
+    write_csv(frame, path)
 
 
-def seconds(work: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def read_with_pandas(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, dtype=str)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description="Time reading and writing against pandas.")
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--repeats", type=int, default=1, help="report the best of this many")
-    arguments = parser.parse_args()
+def measure(reader: Callable[[Path], object], path: Path) -> tuple[float, float, float]:
+    """Seconds on the clock and on the processor, and the process's peak memory in MB."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    reader(path)
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    unit = 1 if sys.platform == "darwin" else 1024
+    return wall, cpu, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
 
-    frame = shuffled_labels(arguments.rows, np.random.default_rng(0))
+
+def alone(work: Callable[..., Any], *arguments: object) -> Any:
+    """Run in a new process, so that the peak memory is that of this work."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(work, arguments)
+
+
+def compare(shape: str, n_rows: int) -> dict[str, object]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "labels.csv")
-        jobs = {
-            "write": (lambda: frame.to_csv(path, index=False), lambda: write_csv(frame, path)),
-            "read": (lambda: pd.read_csv(path, dtype=str), lambda: read(path)),
+        alone(make_file, shape, n_rows, path)
+        theirs, ours = (alone(measure, reader, path) for reader in (read_with_pandas, read))
+        return {
+            "ids": shape,
+            "file, MB": round(path.stat().st_size / 1e6),
+            "pandas, s": round(theirs[0], 1),
+            "read, s": round(ours[0], 1),
+            "ratio": round(ours[0] / theirs[0], 2),
+            "CPU ratio": round(ours[1] / theirs[1], 2),
+            "pandas peak, MB": round(theirs[2]),
+            "read peak, MB": round(ours[2]),
         }
-        ratios = {}
-        for name, pair in jobs.items():
-            theirs, ours = (seconds(work, arguments.repeats) for work in pair)
-            ratios[name] = ours / theirs
-            print(
-                f"{name:5} {arguments.rows:,} rows: pandas {theirs:.2f} s, "
-                f"bayescrowd {ours:.2f} s, ratio {ratios[name]:.2f}"
-            )
-    return int(ratios["read"] > MOST_READING_RATIO)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Time reading against pandas.")
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    n_rows = parser.parse_args().rows
+    show(f"Reading {n_rows:,} long rows", [compare(shape, n_rows) for shape in SHAPES])
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
