@@ -5,17 +5,22 @@ from bayescrowd.plots.checks import plot_check
 from bayescrowd.plots.densities import plot_densities
 from bayescrowd.plots.heatmaps import plot_confusability, plot_confusion
 from bayescrowd.plots.objective import plot_objective
+from bayescrowd.plots.overview import plot_accuracy, plot_labels, plot_labels_needed, plot_trade_off
 from bayescrowd.plots.population import plot_population
 from bayescrowd.plots.votes import plot_vote_patterns
 
 __all__ = [
+    "plot_accuracy",
     "plot_check",
     "plot_confusability",
     "plot_confusion",
     "plot_densities",
+    "plot_labels",
+    "plot_labels_needed",
     "plot_objective",
     "plot_population",
     "plot_sensitivity_specificity",
     "plot_shrinkage",
+    "plot_trade_off",
     "plot_vote_patterns",
 ]

@@ -45,6 +45,7 @@ def plot_population(
     ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5) if high < 100 * low else (1,)))
     ax.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     ax.yaxis.set_minor_formatter(NullFormatter())
+    ax.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])
     style.percent(ax, "x")
     style.titles(ax, x=f"Mean {rate}", y="Scale (higher: annotators more alike)")
     style.legend_above(ax, f"The population of annotators' {rate}")

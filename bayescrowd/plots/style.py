@@ -10,7 +10,6 @@ from typing import Any, Literal
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.legend import Legend
-from matplotlib.ticker import PercentFormatter
 from numpy.typing import ArrayLike
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
@@ -95,7 +94,8 @@ def legend(ax: Axes, *handles_and_labels: Any, **options: Any) -> Legend:
 def percent(ax: Axes, *sides: Side) -> None:
     """Show shares on these axes as percentages."""
     for side in sides:
-        (ax.xaxis if side == "x" else ax.yaxis).set_major_formatter(PercentFormatter(1))
+        axis = ax.xaxis if side == "x" else ax.yaxis
+        axis.set_major_formatter(lambda share, _: f"{round(100 * share, 6) + 0:g}%")
 
 
 def legend_above(ax: Axes, title: str, columns: int = 3) -> None:
