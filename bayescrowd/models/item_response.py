@@ -1,0 +1,167 @@
+"""Items differ in difficulty, and annotators in ability."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import xarray as xr
+from scipy.special import softmax
+
+from bayescrowd.data import DataError, Labels
+from bayescrowd.data.labels import Floats
+from bayescrowd.kernels import mixture
+from bayescrowd.kernels.patterns import Patterns
+from bayescrowd.models.base import Simulation, draw_components, draw_rows
+from bayescrowd.models.draws import CONFUSION_DIMS, SAMPLE_DIMS, Params, each_draw, interval_bounds
+from bayescrowd.models.hierarchical import Hierarchical
+
+if TYPE_CHECKING:
+    import pymc as pm
+
+LEAST_NODES, MOST_NODES = 4, 100
+# An interval needs a finer grid than an integral does, and few draws.
+INTERVAL_GRID, INTERVAL_DRAWS = np.linspace(-4, 4, 48), 100
+
+
+@dataclass(frozen=True)
+class ItemResponse(Hierarchical):
+    """A hard item lowers everyone's odds of giving its true class.
+
+    ::
+
+        logit[i, j, c, k] = expertise[j, c, k] - difficulty_scale * difficulty[i] * (k = c)
+        difficulty[i]     ~ Normal(0, 1)
+        difficulty_scale  ~ HalfNormal(difficulty_sd)
+
+    `expertise` has the prior of `Hierarchical`. Difficulty is integrated out over `nodes` evenly
+    spaced points, so items with the same votes still merge and leaving one out is valid.
+
+    A hard item of one class looks like an item of another, so the labels say less about
+    prevalence here, and its prior is weaker in order not to pull it towards equal shares.
+    """
+
+    name: ClassVar[str] = "item-response"
+    positive: ClassVar[tuple[str, ...]] = (*Hierarchical.positive, "difficulty_sd")
+
+    prevalence_count: float = 2.0
+    difficulty_sd: float = 1.0
+    nodes: int = 12
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.nodes not in range(LEAST_NODES, MOST_NODES + 1):
+            raise DataError(
+                f"{self.name}: nodes is {self.nodes}. "
+                f"Set it to a whole number from {LEAST_NODES} to {MOST_NODES}."
+            )
+
+    @property
+    def grid(self) -> Floats:
+        """The nodes. Where labels narrow the integrand, even steps beat Gauss and Hermite's."""
+        return np.linspace(-1, 1, int(self.nodes)) * min(np.sqrt(self.nodes), 5.0)
+
+    def build(self, data: Labels) -> pm.Model:
+        import pymc as pm
+        import pytensor.tensor as pt
+
+        from bayescrowd.models import graph
+
+        with graph.new_model(data) as model:
+            prevalence = graph.prevalence(data, self.prevalence_count)
+            expertise = self.annotator_logits(data)
+            pm.Deterministic("expertise", expertise.transpose(2, 0, 1), dims=CONFUSION_DIMS)
+            prior_sd = graph.setting("difficulty_sd", self.difficulty_sd)
+            scale = pm.HalfNormal("difficulty_scale", prior_sd)
+            # (truth, node, label): a node's difficulty, on the true class only.
+            on_truth = self.grid[:, None] * np.eye(data.n_classes)[:, None, :]
+            shift = scale * graph.setting("node_difficulty", on_truth)
+            logit = expertise[:, None] - shift[..., None]
+            weights = pt.outer(prevalence, graph.setting("node_weight", _weights(self.grid)))
+            graph.observe(data, weights.ravel(), logit.reshape((-1, *expertise.shape[1:]), ndim=3))
+        return model
+
+    def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
+        scale = self.difficulty_sd * rng.uniform(0.4, 0.8)
+        return {**super().initial_values(data, rng), "difficulty_scale": scale}
+
+    def components(self, params: Params) -> tuple[Floats, Floats]:
+        return _components(params, self.grid)
+
+    def average_confusion(self, params: Params) -> Floats:
+        usual, ease, norm = _factors(params, self.grid)
+        weights = _weights(self.grid)
+        hits, misses = (1 / norm) @ (ease * weights), (1 / norm) @ weights
+        return usual * np.where(np.eye(hits.shape[1]), hits[..., None], misses[..., None])
+
+    def new_annotators(self, params: Params, n: int, rng: np.random.Generator) -> Params:
+        new = {"expertise": self.new_logits(params, n, rng)}
+        confusion = self.average_confusion({**params, **new})
+        return new | {"confusion": confusion, "ability": _ability(new["expertise"])}
+
+    def complete(self, posterior: xr.Dataset, data: Labels) -> xr.Dataset:
+        ability = ((*SAMPLE_DIMS, "annotator"), _ability(posterior["expertise"].to_numpy()))
+        return super().complete(posterior.assign(ability=ability), data)
+
+    def summarise_items(self, posterior: xr.Dataset, data: Labels, interval: float) -> xr.Dataset:
+        patterns = Patterns.of(data)
+        mass = np.zeros((len(patterns.count), len(INTERVAL_GRID)))
+        for params in each_draw(posterior, INTERVAL_DRAWS):
+            joint = mixture.pattern_posterior(*_components(params, INTERVAL_GRID), patterns)[1]
+            mass += joint.reshape(len(mass), data.n_classes, -1).sum(axis=1)
+        mass /= mass.sum(axis=1, keepdims=True)
+        low, high = (_quantile(mass, share) for share in interval_bounds(interval))
+        columns = {
+            "difficulty": mass @ INTERVAL_GRID,
+            "difficulty_low": low,
+            "difficulty_high": high,
+        }
+        return (
+            super()
+            .summarise_items(posterior, data, interval)
+            .assign({name: ("item", values[patterns.of_item]) for name, values in columns.items()})
+        )
+
+    def simulate(self, params: Params, design: Labels, rng: np.random.Generator) -> Simulation:
+        truth = draw_components(params["prevalence"], design, rng)
+        shift = params["difficulty_scale"] * rng.standard_normal(design.n_items)
+        rows, true_class = np.arange(design.n_labels), truth[design.item]
+        odds = softmax(params["expertise"], axis=2)[design.annotator, true_class]
+        odds[rows, true_class] *= np.exp(-shift)[design.item]
+        return Simulation(design.with_labels(draw_rows(odds, (rows,), rng)), truth)
+
+
+def _weights(grid: Floats) -> Floats:
+    return softmax(-0.5 * grid**2)
+
+
+def _factors(params: Params, grid: Floats) -> tuple[Floats, Floats, Floats]:
+    """Confusion on an average item, each node's factor on a hit, and the rows' new sums."""
+    usual = softmax(params["expertise"], axis=2)
+    ease = np.exp(-params["difficulty_scale"] * grid)
+    hit = np.einsum("jcc->jc", usual)[..., None]
+    return usual, ease, 1 - hit + hit * ease
+
+
+def _components(params: Params, grid: Floats) -> tuple[Floats, Floats]:
+    usual, ease, norm = _factors(params, grid)
+    factor = np.where(np.eye(usual.shape[1])[:, None, :], ease[:, None], 1.0)
+    table = usual[:, :, None, :] * factor / norm[..., None]
+    weights = np.outer(params["prevalence"], _weights(grid)).ravel()
+    return weights, table.reshape(len(usual), len(weights), -1)
+
+
+def _ability(expertise: Floats) -> Floats:
+    """The mean log odds of the true class against any one other, on an average item."""
+    n_classes = expertise.shape[-1]
+    hits = np.einsum("...cc->...", expertise)
+    return (hits - expertise.sum(axis=(-2, -1)) / n_classes) / (n_classes - 1)
+
+
+def _quantile(mass: Floats, share: float) -> Floats:
+    """A quantile of each row, with a node's mass spread evenly over its step."""
+    below = mass.cumsum(axis=1) - mass
+    steps = ((share - below) / np.maximum(mass, 1e-300)).clip(0, 1).sum(axis=1)
+    return INTERVAL_GRID[0] + (steps - 0.5) * (INTERVAL_GRID[1] - INTERVAL_GRID[0])

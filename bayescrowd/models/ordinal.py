@@ -1,0 +1,169 @@
+"""Ordered classes, such as the grades of a 1 to 5 scale."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from scipy.special import softmax
+
+from bayescrowd.data import DataError, Labels
+from bayescrowd.data.errors import listed
+from bayescrowd.data.labels import Floats
+from bayescrowd.kernels import hierarchy
+from bayescrowd.models.base import Model
+from bayescrowd.models.draws import CONFUSION_DIMS, Params
+from bayescrowd.models.start import rough_solution
+
+if TYPE_CHECKING:
+    import pymc as pm
+
+EFFECTS = ("precision", "leniency", "habit")
+
+
+@dataclass(frozen=True)
+class Ordinal(Model):
+    """The classes lie on a line, in their order, and a label's odds fall with its distance.
+
+    ::
+
+        logit[j, c, k]  = -precision[j] * distance[c, k] + leniency[j] * height[k]
+                          + popularity[k] + habit[j, k]
+        distance[c, k]  = step[0] + the steps between c and k, or 0 if k = c
+        height[k]       = -1 for the first class, rising evenly to 1 for the last
+        step[k]         ~ LogNormal(log(span / K), step_sd)
+        popularity      ~ Normal(0, popularity_sd)
+        log(precision), leniency, habit ~ Normal(0, s1), Normal(0, s2), Normal(0, s3)
+        s1, s2, s3      ~ HalfNormal(precision_sd), HalfNormal(leniency_sd), HalfNormal(habit_sd)
+        prevalence      ~ Dirichlet(prevalence_count)
+
+    `step[0]` is the cost of any miss and `step[k]` the gap below class `k`, so grades need not
+    be evenly spaced. A habit is a liking for particular grades, such as the middle one; without
+    it, those who click one grade throughout would pull items towards that grade.
+
+    As in `Hierarchical`, NUTS moves the steps and popularity that the crowd as a whole shows,
+    which the labels pin down, and not the population's. The prior is the same.
+    """
+
+    name: ClassVar[str] = "ordinal"
+    positive: ClassVar[tuple[str, ...]] = (
+        "prevalence_count",
+        "span",
+        "step_sd",
+        "popularity_sd",
+        *(f"{effect}_sd" for effect in EFFECTS),
+    )
+
+    prevalence_count: float = 10.0
+    span: float = 3.0
+    step_sd: float = 1.0
+    popularity_sd: float = 0.5
+    precision_sd: float = 1.0
+    leniency_sd: float = 0.5
+    habit_sd: float = 0.5
+
+    def validate(self, data: Labels) -> None:
+        steps = np.diff(grades(data))
+        if not ((steps > 0).all() or (steps < 0).all()):
+            raise DataError(
+                f"{data.source}: ordinal needs the classes in order, and they are "
+                f"{listed(data.classes)}. List them from lowest to highest with --classes."
+            )
+
+    def build(self, data: Labels) -> pm.Model:
+        import pymc as pm
+        import pytensor.tensor as pt
+
+        from bayescrowd.kernels import ops
+        from bayescrowd.models import graph
+        from bayescrowd.models.graph import setting
+
+        order = np.arange(data.n_classes)
+        height = hierarchy.contrasts(_height(data.n_classes)[:, None].copy())[:, 0]
+        with graph.new_model(data) as model:
+            model.add_coord("effect", EFFECTS)
+            prevalence = graph.prevalence(data, self.prevalence_count)
+            scale = pm.HalfNormal("scale", setting("effect_sd", self.effect_sd), dims="effect")
+            log_precision = scale[0] * pm.Normal("precision_z", dims="annotator")
+            leniency = scale[1] * pm.Normal("leniency_z", dims="annotator")
+            # Effects over labels sum to zero, and are built up as K - 1 contrasts.
+            liking = scale[2] * pm.Normal("habit_z", dims=("contrast", "annotator"))
+            liking += setting("height", height)[:, None] * leniency
+
+            share = setting("label_share", data.labels_per_annotator / data.n_labels)
+            mean_log_precision = (share * log_precision).sum()
+            mean_liking = (share * liking).sum(axis=1)
+            crowd_step = pm.Normal(
+                "crowd_step_z",
+                setting("step_log_median", np.log(self.span / data.n_classes)) + mean_log_precision,
+                setting("step_sd", self.step_sd),
+                dims="label",
+            )
+            crowd_liking = pm.Normal(
+                "crowd_liking_z",
+                mean_liking,
+                setting("popularity_sd", self.popularity_sd),
+                dims="contrast",
+            )
+            step = pm.Deterministic("step", pt.exp(crowd_step - mean_log_precision), dims="label")
+            popularity = (crowd_liking - mean_liking)[:, None]
+
+            position, precision = pt.cumsum(step), pt.exp(log_precision)
+            side = setting("side", np.sign(order[:, None] - order))
+            distance = side * (position[:, None] - position) + step[0] * side**2
+            logit = ops.zero_sum(popularity + liking) - distance[..., None] * precision
+
+            pm.Deterministic("distance", distance, dims=("truth", "label"))
+            pm.Deterministic("popularity", ops.zero_sum(popularity)[:, 0], dims="label")
+            pm.Deterministic("leniency", leniency, dims="annotator")
+            pm.Deterministic("precision", precision, dims="annotator")
+            confusion = pt.special.softmax(logit, axis=1).transpose(2, 0, 1)
+            pm.Deterministic("confusion", confusion, dims=CONFUSION_DIMS)
+            graph.observe(data, prevalence, logit)
+        return model
+
+    @property
+    def effect_sd(self) -> Floats:
+        return np.array([self.precision_sd, self.leniency_sd, self.habit_sd])
+
+    def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
+        n_annotators, n_classes = data.n_annotators, data.n_classes
+        return {
+            "prevalence": rough_solution(data, rng)[0],
+            "crowd_step_z": np.log(self.span / n_classes * rng.uniform(1.0, 1.5, n_classes)),
+            "crowd_liking_z": rng.normal(0, 0.1, n_classes - 1),
+            "scale": self.effect_sd * rng.uniform(0.4, 0.7, 3),
+            "precision_z": rng.normal(0, 0.3, n_annotators),
+            "leniency_z": rng.normal(0, 0.3, n_annotators),
+            "habit_z": rng.normal(0, 0.3, (n_classes - 1, n_annotators)),
+        }
+
+    def components(self, params: Params) -> tuple[Floats, Floats]:
+        # A precise annotator's far misses round to zero in storage, and none is impossible.
+        return params["prevalence"], np.maximum(params["confusion"], 1e-37)
+
+    def new_annotators(self, params: Params, n: int, rng: np.random.Generator) -> Params:
+        n_classes, scale = len(params["popularity"]), params["scale"]
+        precision, leniency = rng.lognormal(0, scale[0], n), rng.normal(0, scale[1], n)
+        pull = params["popularity"] + np.outer(leniency, _height(n_classes))
+        pull += rng.normal(0, scale[2], (n, n_classes))
+        logit = pull[:, None, :] - precision[:, None, None] * params["distance"]
+        return {"precision": precision, "leniency": leniency, "confusion": softmax(logit, axis=2)}
+
+    def summarise_items(self, posterior: xr.Dataset, data: Labels, interval: float) -> xr.Dataset:
+        items = super().summarise_items(posterior, data, interval)
+        return items.assign(expected_grade=("item", items["probability"].to_numpy() @ grades(data)))
+
+
+def grades(data: Labels) -> Floats:
+    """Each class as a number: its name if every name is one, or else its place from 1."""
+    values = pd.to_numeric(pd.Series(data.classes), errors="coerce").to_numpy(float)
+    return values if np.isfinite(values).all() else np.arange(1.0, data.n_classes + 1)
+
+
+def _height(n_classes: int) -> Floats:
+    return np.linspace(-1, 1, n_classes)

@@ -1,0 +1,263 @@
+"""Real-valued ratings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, Self
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from bayescrowd.data import NO_GOLD, DataError, Labels
+from bayescrowd.data.labels import Floats
+from bayescrowd.data.spelling import number_names
+from bayescrowd.kernels import ratings
+from bayescrowd.models.base import Model, Simulation
+from bayescrowd.models.draws import SAMPLE_DIMS, Params, each_draw, interval_bounds
+
+if TYPE_CHECKING:
+    import pymc as pm
+
+EFFECTS = ("bias", "gain", "noise")
+#: Degrees of freedom. Heavy tails let an item be extreme, and an annotator ignore the items,
+#: without moving the scale of all the others.
+VALUE_FREEDOM, GAIN_FREEDOM = 4.0, 3.0
+#: In standard units: the width of blunders, the least noise, and the furthest rating.
+BLUNDER_WIDTH, LEAST_NOISE, FURTHEST = 5.0, 1e-3, 1e9
+
+
+class Ruler(NamedTuple):
+    """The standard units in which priors are set, and the noise that rounding alone makes."""
+
+    centre: float
+    unit: float
+    noise_floor: float
+
+    @classmethod
+    def of(cls, data: Labels) -> Self:
+        values = data.class_values[data.label]
+        low, high = np.quantile(values, [0.1, 0.9])
+        # A slip such as 1000 for 10.00 must not set the units.
+        near = values[(values >= 2 * low - high) & (values <= 2 * high - low)]
+        near = near if high > low else values
+        unit = float(near.std()) or 1.0
+        # Rounding normal ratings to a step h adds noise of h / sqrt(12), and makes two of them tie
+        # with a chance of very nearly h / (sqrt(12) * unit). Ties also reveal favourite numbers.
+        counts = np.bincount(data.label)
+        ties = float(counts @ (counts - 1)) / max(1, data.n_labels * (data.n_labels - 1))
+        return cls(float(near.mean()), unit, unit * max(ties, LEAST_NOISE))
+
+    def standard(self, values: Floats) -> Floats:
+        return ((values - self.centre) / self.unit).clip(-FURTHEST, FURTHEST)
+
+
+@dataclass(frozen=True)
+class Scalar(Model):
+    """Each annotator reads an item's value with a bias, a gain and some noise, or blunders.
+
+    In standard units, where the ratings have mean 0 and standard deviation 1::
+
+        rating[i, j]   ~ Normal(bias[j] + gain[j] * value[i], noise[j])
+                         or, with probability blunder_rate, Cauchy(0, 5)
+        value[i]       ~ StudentT(4, value_mean, value_scale)
+        bias[j]        ~ Normal(0, s1)
+        gain[j]        ~ StudentT(3, 1, s2)
+        noise[j]       = hypot(noise_floor, LogNormal(log(typical_noise), s3))
+        s1, s2, s3     ~ HalfNormal(bias_sd), HalfNormal(gain_sd), HalfNormal(noise_sd)
+        typical_noise  ~ LogNormal(-1, 1)
+
+    `value_mean` and `value_scale`, as the crowd sees them, are Normal(0, 1) and LogNormal(-0.5, 1).
+    `build` works in these units, and a fit reports in those of the ratings. Without the gain,
+    someone who always gives one number would seem to have little noise and win the most weight.
+    With gold, the whole crowd also shares a bias and a gain, each Normal(0, crowd_sd).
+
+    `blunder_rate` sets how far out a rating is ignored, about four times its annotator's noise by
+    default, and not how many are. It is fixed: on skewed ratings a learned rate runs away, and
+    writes off everything but the commonest value.
+    """
+
+    name: ClassVar[str] = "scalar"
+    numeric: ClassVar[bool] = True
+    positive: ClassVar[tuple[str, ...]] = (
+        *(f"{effect}_sd" for effect in EFFECTS),
+        "crowd_sd",
+        "blunder_rate",
+    )
+
+    bias_sd: float = 0.5
+    gain_sd: float = 0.2
+    noise_sd: float = 0.5
+    crowd_sd: float = 0.5
+    blunder_rate: float = 0.001
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 1e-9 <= self.blunder_rate <= 0.5:
+            raise DataError(
+                f"{self.name}: blunder_rate is {self.blunder_rate}. Set it from 1e-9 to 0.5."
+            )
+
+    def validate(self, data: Labels) -> None:
+        if not np.isfinite(pd.to_numeric(pd.Series(data.classes), errors="coerce")).all():
+            raise DataError(
+                f"{data.source}: scalar needs ratings that are numbers. For named grades, "
+                "use --model ordinal."
+            )
+
+    def build(self, data: Labels) -> pm.Model:
+        import pymc as pm
+        import pytensor
+        import pytensor.tensor as pt
+
+        from bayescrowd.kernels import ops
+        from bayescrowd.models.graph import setting
+
+        self.validate(data)
+        ruler, known = Ruler.of(data), data.gold != NO_GOLD
+        coords = {"item": data.items, "annotator": data.annotators, "effect": EFFECTS}
+        with pm.Model(coords=coords | {"shared": EFFECTS[:2]}, check_bounds=False) as model:
+            typical = pm.LogNormal("typical_noise", -1.0)
+            scale = pm.HalfNormal("scale", setting("effect_sd", self.effect_sd), dims="effect")
+            crowd = setting("crowd_sd", self.crowd_sd * known.any()) * pm.Normal(
+                "crowd_z", dims="shared"
+            )
+            bias = crowd[0] + scale[0] * pm.Normal("bias_z", dims="annotator")
+            gain = 1 + crowd[1] + scale[1] * pm.StudentT("gain_z", GAIN_FREEDOM, dims="annotator")
+            own = typical * pt.exp(scale[2] * pm.Normal("noise_z", dims="annotator"))
+            noise = pt.sqrt(setting("noise_floor", ruler.noise_floor / ruler.unit) ** 2 + own**2)
+            pm.Deterministic("crowd", crowd, dims="shared")
+            for name, effect in (("bias", bias), ("noise", noise), ("gain", gain)):
+                pm.Deterministic(name, effect, dims="annotator")
+
+            # NUTS moves the values as the crowd sees them, `level + stretch * value`. The ratings
+            # fix those, while the values themselves slide with every bias and gain at once.
+            share = setting("rating_share", data.labels_per_annotator / data.n_labels)
+            stretch = pt.sqrt((share * gain**2).sum())
+            level = (share * gain * bias).sum() / stretch
+            mean, spread = pm.Normal("seen_mean_z"), pm.LogNormal("seen_scale_z", -0.5)
+            # A gold item's coordinate is left to a standard prior that nothing depends on.
+            free = setting("free", ~known)
+            seen = pm.StudentT(
+                "seen_z", VALUE_FREEDOM, mu=free * mean, sigma=free * spread + 1 - free, dims="item"
+            )
+            gold = setting("gold", np.nan_to_num(ruler.standard(_gold_values(data))))
+            value = pm.Deterministic("value", free * (seen - level) / stretch + gold, dims="item")
+            pm.Deterministic("value_mean", (mean - level) / stretch)
+            pm.Deterministic("value_scale", spread / stretch)
+
+            arrays = self._ratings(data, ruler)._asdict()
+            shared = [pytensor.shared(array, name=name) for name, array in arrays.items()]
+            parameters = [value, bias, gain, noise]
+            pm.Potential(
+                "labels", ops.log_likelihood(ratings.loglik_and_gradient, parameters, shared)
+            )
+        return model
+
+    @property
+    def effect_sd(self) -> Floats:
+        return np.array([self.bias_sd, self.gain_sd, self.noise_sd])
+
+    def _ratings(self, data: Labels, ruler: Ruler) -> ratings.Ratings:
+        rating = ruler.standard(data.class_values)[data.label]
+        return ratings.Ratings(
+            start=np.concatenate([[0], np.cumsum(data.labels_per_item)]).astype(np.uint32),
+            annotator=data.annotator.astype(np.uint32),
+            rating=rating,
+            blunder=self.blunder_rate * BLUNDER_WIDTH / (np.pi * (BLUNDER_WIDTH**2 + rating**2)),
+            sound=np.array([1 - self.blunder_rate]),
+        )
+
+    def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
+        rating = pd.Series(Ruler.of(data).standard(data.class_values)[data.label])
+        # Of two middle ratings the less extreme, as their mean may be far from both.
+        low, high = (
+            rating.groupby(data.item)
+            .quantile(0.5, interpolation=side)
+            .reindex(range(data.n_items), fill_value=0.0)
+            .to_numpy()
+            for side in ("lower", "higher")
+        )
+        value = np.where(np.abs(low) < np.abs(high), low, high)
+        # Noise starts wide, so that no sound rating is taken for a blunder at the outset.
+        return {
+            "seen_mean_z": 0.0,
+            "seen_scale_z": rng.uniform(0.6, 0.9),
+            "seen_z": np.where(data.gold == NO_GOLD, value, 0.0),
+            "typical_noise": rng.uniform(0.5, 0.8),
+            "scale": self.effect_sd * rng.uniform(0.4, 0.7, 3),
+            "crowd_z": np.zeros(2),
+            **{f"{effect}_z": rng.normal(0, 0.1, data.n_annotators) for effect in EFFECTS},
+        }
+
+    def complete(self, posterior: xr.Dataset, data: Labels) -> xr.Dataset:
+        """Leave standard units. The `Ruler` goes into each draw, which can then stand alone."""
+        ruler = Ruler.of(data)
+        scaled = ("value", "value_mean", "value_scale", "typical_noise", "bias", "noise")
+        changed = {name: posterior[name].astype(float) * ruler.unit for name in scaled}
+        changed |= {name: changed[name] + ruler.centre for name in ("value", "value_mean")}
+        changed["scale"] = posterior["scale"] * np.array([ruler.unit, 1, 1])
+        changed["crowd"] = posterior["crowd"] * np.array([ruler.unit, 1])
+        for name, constant in ruler._asdict().items():
+            changed[name] = xr.full_like(posterior["value_mean"], constant)
+        return posterior.assign(changed)
+
+    def summarise_items(self, posterior: xr.Dataset, data: Labels, interval: float) -> xr.Dataset:
+        draws, gold = posterior["value"], _gold_values(data)
+        low, high = np.quantile(draws, interval_bounds(interval), axis=(0, 1))
+        columns = {
+            "value": draws.mean(SAMPLE_DIMS).to_numpy(),
+            "value_low": low,
+            "value_high": high,
+        }
+        return xr.Dataset(
+            {name: ("item", np.where(np.isnan(gold), v, gold)) for name, v in columns.items()}
+        )
+
+    def item_loglik(self, posterior: xr.Dataset, data: Labels) -> Iterator[Floats]:
+        ruler = Ruler(*(float(posterior[name][0, 0]) for name in Ruler._fields))
+        arrays, known = self._ratings(data, ruler), ruler.standard(_gold_values(data))
+        for params in each_draw(posterior):
+            centre, scale = ruler.standard(params["value_mean"]), params["value_scale"] / ruler.unit
+            raters = params["bias"] / ruler.unit, params["gain"], params["noise"] / ruler.unit
+            loglik = ratings.item_loglik(
+                known, (VALUE_FREEDOM, float(centre), float(scale)), raters, arrays
+            )
+            yield loglik - data.labels_per_item * np.log(ruler.unit)
+
+    def components(self, params: Params) -> NoReturn:
+        raise DataError("The scalar model estimates values, so it has no class probabilities.")
+
+    def new_annotators(self, params: Params, n: int, rng: np.random.Generator) -> Params:
+        scale, crowd = params["scale"], params["crowd"]
+        own = params["typical_noise"] * rng.lognormal(0, scale[2], n)
+        return {
+            "bias": rng.normal(crowd[0], scale[0], n),
+            "gain": 1 + crowd[1] + scale[1] * rng.standard_t(GAIN_FREEDOM, n),
+            "noise": np.hypot(params["noise_floor"], own),
+        }
+
+    def simulate(self, params: Params, design: Labels, rng: np.random.Generator) -> Simulation:
+        centre, unit, gold = params["centre"], params["unit"], _gold_values(design)
+        known = ~np.isnan(gold)
+        value = params["value_scale"] * rng.standard_t(VALUE_FREEDOM, design.n_items)
+        value = np.where(known, gold, params["value_mean"] + value)
+        bias, gain, noise = (params[effect][design.annotator] for effect in EFFECTS)
+        rating = rng.normal(bias + gain * (value[design.item] - centre), noise)
+        blunder = rng.random(design.n_labels) < self.blunder_rate
+        rating[blunder] = unit * BLUNDER_WIDTH * rng.standard_cauchy(blunder.sum())
+        # Each distinct rating needs a name, so digits far below the least noise are left off.
+        rating = (centre + rating).round(-int(np.floor(np.log10(params["noise_floor"]))) + 1)
+        distinct, codes = np.unique(np.concatenate([rating, gold[known]]), return_inverse=True)
+        gold_codes = np.full(design.n_items, NO_GOLD)
+        gold_codes[known] = codes[design.n_labels :]
+        labels = design.with_labels(codes[: design.n_labels]).with_gold(gold_codes)
+        return Simulation(replace(labels, classes=number_names(distinct), item_prior=None), value)
+
+
+def _gold_values(data: Labels) -> Floats:
+    """Each item's known value, or NaN."""
+    values, known = np.full(data.n_items, np.nan), np.flatnonzero(data.gold != NO_GOLD)
+    values[known] = [float(data.classes[code]) for code in data.gold[known]]
+    return values
