@@ -64,7 +64,12 @@ class NormalFamily:
         variance = self._variance(self.confusion, seen)
         # Half the variance is right only while that is small. Unchecked, it feeds the scales.
         self.lift = variance / (2 + variance)
-        self._learn_scales()
+        determined = self.curvature.determined()
+        # A bias shows in an annotator's answers whatever the truth is, so it loses less. With two
+        # classes this is the share for one hit rate rising as the other falls.
+        for_bias = np.clip(2 * kept.alone - kept.together, kept.together, 1)
+        determined[1] = Curvature(seen * for_bias.T, self.confusion, self.scale).determined()[1]
+        self._learn_scales(determined)
         geometric = median / (median * np.exp(self.lift)).sum(axis=1, keepdims=True)
         return self.confusion.transpose(2, 0, 1), geometric.transpose(2, 0, 1)
 
@@ -123,9 +128,9 @@ class NormalFamily:
         # That ignores how the effects offset each other. The row's own labels bound the sum.
         return variance / (1 + variance * seen[:, None] * rate / (1 - rate + 1e-12))
 
-    def _learn_scales(self) -> None:
+    def _learn_scales(self, determined: Floats) -> None:
         """MacKay's fixed point for the mode of each log scale, with the effects integrated out."""
-        k, determined = self.n_classes, self.curvature.determined()
+        k = self.n_classes
         each = np.array([1, k - 1, k * (k - 1)])
         # The population takes up the annotators' mean, as far as its prior lets it.
         room = self.model.population_sd**2 / np.array([k - 1, k, 1])
