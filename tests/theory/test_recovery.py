@@ -1,0 +1,74 @@
+"""Every registered model finds the parameters from which its own labels were simulated."""
+
+import numpy as np
+import pytest
+
+import bayescrowd as bc
+from bayescrowd.inference.settings import Settings
+from bayescrowd.models.draws import SAMPLE_DIMS, each_draw
+from bayescrowd.models.registry import MODELS
+from bayescrowd.pipeline.run import run
+from bayescrowd.result.tables import summarise
+from tests.crowds import crowd
+
+pytestmark = pytest.mark.slow
+
+N_CLASSES = {"beta-binomial": 2}
+
+
+def design(model, rng):
+    """400 items, each with eight of 16 annotators. Only the kind of label matters."""
+    labels, _, frame = crowd(400, [0.7] * 16, n_classes=N_CLASSES.get(model.name, 3), per_item=8)
+    if model.numeric:
+        return bc.read(frame.assign(label=rng.normal(size=len(frame))), numeric=True)
+    return labels
+
+
+def oddness(params):
+    """How unlike a real crowd a prior draw is. In such a crowd there is something to recover."""
+    if "accuracy" in params:
+        accuracy, imbalance = params["accuracy"], np.ptp(params["prevalence"])
+        extreme = (params["confusion"] < 0.005).mean()
+        return (
+            abs(accuracy.mean() - 0.7)
+            + 2 * abs(accuracy.std() - 0.12)
+            + imbalance / 2
+            + 4 * extreme
+        )
+    # Priors for ratings are set in the ratings' own units, so these must stay near the design's.
+    value, noise = params["value"], params["noise"]
+    return abs(value.mean()) + abs(value.std() - 0.8) + abs(noise.mean() - 0.5)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_recovers_its_own_simulation(name):
+    model, rng = MODELS[name](), np.random.default_rng(0)
+    layout = design(model, rng)
+    prior = model.sample_prior(layout, 60, rng)
+    params = min(each_draw(prior), key=oddness)
+    labels, truth = model.simulate(params, layout, rng)
+
+    fit = run(model, labels, Settings("nuts", draws=300, tune=200, chains=1, progress=False))
+
+    covered = []
+    for variable, draws in fit.posterior.items():
+        _, low, high = summarise(draws, 0.9).values()
+        # Constants, such as the units of ratings, are not estimated.
+        covered += [*((low <= params[variable]) & (params[variable] <= high))[low < high]]
+    assert 0.78 <= np.mean(covered) <= 0.98
+
+    # Wide intervals would cover too, so the estimates must also beat the prior's.
+    for variable in ("bias", "noise") if model.numeric else ("accuracy", "confusion"):
+        error, prior_error = (
+            np.abs(source[variable].mean(SAMPLE_DIMS).to_numpy() - params[variable]).mean()
+            for source in (fit.posterior, prior)
+        )
+        assert error < 0.6 * prior_error, variable
+
+    if model.numeric:
+        inside = fit.items["value_low"].le(truth) & fit.items["value_high"].ge(truth)
+        assert 0.8 <= inside.mean() <= 0.97
+    else:
+        right = (fit.probabilities.argmax(axis=1) == truth).mean()
+        assert right == pytest.approx(fit.items["confidence"].mean(), abs=0.04)
+        assert right >= (labels.votes.argmax(axis=1) == truth).mean() - 0.01
