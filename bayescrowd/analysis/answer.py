@@ -13,10 +13,10 @@ METHODS = {"nuts": "sampled with NUTS", "approx": "approximate", "point": "a poi
 
 
 def scope(fit: Fit) -> str:
-    data, noun = fit.data, "rating" if fit.model.numeric else "label"
+    summary, noun = fit.summary, "rating" if fit.model.numeric else "label"
     return (
-        f"{counted(data.n_labels, noun)} of {counted(data.n_items, 'item')} by "
-        f"{counted(data.n_annotators, 'annotator')}"
+        f"{counted(summary['n_labels'], noun)} of {counted(summary['n_items'], 'item')} by "
+        f"{counted(summary['n_annotators'], 'annotator')}"
     )
 
 
@@ -37,18 +37,19 @@ def answer(fit: Fit) -> list[str]:
 def all_labels(fit: Fit, everything: Decisions) -> str:
     if everything.wrong is None:
         return (
-            f"{everything.accepted:,} of {counted(fit.data.n_items, 'item')} have a label. "
+            f"{everything.accepted:,} of {counted(fit.data.n_items, 'item')} get a label. "
             "A point estimate cannot say how many are wrong."
         )
     mean, low, high = everything.wrong
     text = (
-        f"Expect about {about(mean)} of the {counted(everything.accepted, 'label')} to be wrong "
+        f"If you use the label of all {counted(everything.accepted, 'item')}, expect about "
+        f"{about(mean)} to be wrong "
         f"({percent(everything.interval)} interval {low:,.0f} to {high:,.0f})"
     )
     if not is_identified(fit):
         return f"{text}. This is a guess, since the labels cannot show who is accurate."
     if "calibration" not in fit.details:
-        return f"{text}, if annotators err independently. Real crowds usually have more."
+        return f"{text}. That is a best case, for annotators who err independently."
     return f"{text}."
 
 
@@ -59,8 +60,8 @@ def sure_labels(decided: Decisions, confidence: float | None) -> str:
     if confidence is not None:
         rule = f"At {percent(confidence)} confidence"
     if not n:
-        return f"{rule}, no label can be accepted."
-    text = f"{rule}, {n:,} can be accepted ({share(n, total)})"
+        return f"{rule}, no item can be accepted."
+    text = f"{rule}, {counted(n, 'item')} can be accepted ({share(n, total)})"
     if decided.wrong is None:
         return f"{text}."
     mean, low, high = decided.wrong
@@ -77,7 +78,7 @@ def majority(fit: Fit) -> str:
 
 def annotators(fit: Fit) -> str:
     counts = Counter(verdicts(fit)["verdict"])
-    actions = ("to keep", "to review", "to drop", "not yet known")
+    actions = ("to keep", "to review", "to drop", "unknown")
     parts = [f"{counts[v]:,} {action}" for v, action in zip(VERDICTS, actions) if counts[v]]
     return f"Annotators: {', '.join(parts)}."
 

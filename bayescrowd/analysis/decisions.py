@@ -34,12 +34,15 @@ class Decisions:
         whose scores are not probabilities.
     interval : float
         The probability between `low` and `high`.
+    calibrated : bool
+        If not, `wrong` is a best case, for annotators who err independently.
     """
 
     items: pd.DataFrame
     accepted: int
     wrong: Estimate | None
     interval: float
+    calibrated: bool
 
     def __repr__(self) -> str:
         text = f"Accepted {self.accepted:,} of {counted(len(self.items), 'item')}."
@@ -49,7 +52,8 @@ class Decisions:
             mean, low, high = self.wrong
             text += (
                 f" Expect about {about(mean)} of these labels to be wrong "
-                f"({percent(self.interval)} interval {low:,.0f} to {high:,.0f})."
+                f"({percent(self.interval)} interval {low:,.0f} to {high:,.0f})"
+                f"{'' if self.calibrated else ', if annotators err independently'}."
             )
         if "expected_cost" in self.items:
             text += f" The expected cost is {about(self.items['expected_cost'].sum())} in all."
@@ -111,7 +115,9 @@ def decide(
         index=fit.data.items.rename("item"),
     )
     wrong = count_wrong(fit, choice) if fit.is_bayesian else None
-    return Decisions(items, int(accept.sum()), wrong, fit.settings.interval)
+    return Decisions(
+        items, int(accept.sum()), wrong, fit.settings.interval, "calibration" in fit.details
+    )
 
 
 def trade_off(fit: Fit, confidences: Any = THRESHOLDS) -> pd.DataFrame:

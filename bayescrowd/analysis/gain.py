@@ -82,11 +82,12 @@ class Ratings:
     """
 
     def __init__(self, fit: Fit) -> None:
-        items, noise = fit.items, fit.annotators["noise"].to_numpy() ** 2
+        items, raters = fit.items, fit.annotators
+        noise = (raters["noise"] ** 2 / (raters["gain"] ** 2 + 1e-6)).to_numpy()
         width = 2 * ndtri(interval_bounds(fit.settings.interval)[1])
         variance = ((items["value_high"] - items["value_low"]).to_numpy() / width) ** 2
         scale = items["value"].var(ddof=0) + variance.mean()
-        self.noise = np.append(noise, noise.mean() + fit.annotators["bias"].var(ddof=0)) / scale
+        self.noise = np.append(noise, np.median(noise) + raters["bias"].var(ddof=0)) / scale
         self.doubt, self.merit = variance / scale, -self.noise
 
     def belief(self, item: int) -> float:

@@ -63,11 +63,11 @@ def class_skill(moments: Moments) -> Skill:
     return Skill(np.where(total > 1e-6, hits / total, 0), error, hits / np.sqrt(null), related)
 
 
-def rating_skill(data: Labels, bias: Floats, noise: Floats) -> Skill:
+def rating_skill(data: Labels, bias: Floats, gain: Floats, noise: Floats) -> Skill:
     """For real-valued ratings: the correlation with the others' weighted mean of each item."""
     rating = data.class_values[data.label]
-    weight = 1 / np.maximum(noise, 0.1 * np.median(noise) + TINY)[data.annotator] ** 2
-    term = weight * (rating - bias[data.annotator])
+    centre, gain, precision = rating.mean(), gain[data.annotator], noise[data.annotator] ** -2
+    term = precision * gain * (rating - centre - bias[data.annotator])
     is_new = (np.diff(data.item, prepend=-1) != 0) | (np.diff(data.annotator, prepend=-1) != 0)
     pair = np.cumsum(is_new) - 1
 
@@ -76,7 +76,7 @@ def rating_skill(data: Labels, bias: Floats, noise: Floats) -> Skill:
 
     gold = data.gold[data.item]
     used = (of_others(np.ones(data.n_labels)) > 0) | (gold != NO_GOLD)
-    others = of_others(term) / np.maximum(of_others(weight), np.finfo(float).tiny)
+    others = centre + of_others(term) / (of_others(precision * gain**2) + 1 / rating.var())
     others = np.where(gold == NO_GOLD, others, data.class_values[gold])[used]
     annotator, rating = data.annotator[used], rating[used]
 

@@ -14,6 +14,7 @@ from bayescrowd.analysis.wrong import Estimate
 from bayescrowd.data import DataError
 from bayescrowd.data.errors import counted, quoted
 from bayescrowd.data.labels import Floats
+from bayescrowd.models.base import Model
 from bayescrowd.models.draws import each_draw, interval_bounds
 from bayescrowd.result.fit import Fit
 
@@ -157,8 +158,11 @@ def describe_task(fit: Fit, target: float = 0.95) -> Task:
     numeric, identified = fit.model.numeric, is_identified(fit)
     name = "noise" if numeric else "accuracy"
     draws = np.array([params[name] for params in each_draw(fit.posterior[[name]], 400)])
-    new = draws.ravel()
-    if not numeric:
+    if numeric and isinstance(fit.model, Model):
+        rng = np.random.default_rng(fit.settings.seed)
+        some = each_draw(fit.posterior, 200)
+        new = np.concatenate([fit.model.new_annotators(p, 20, rng)[name] for p in some])
+    else:
         new = np.einsum("jcc,c->j", newcomers(fit), mean_of(fit, "prevalence"))
     curve = accuracy_by_labels(fit) if fit.is_bayesian and identified and not numeric else None
     enough = [] if curve is None else curve.index[curve >= target]

@@ -14,12 +14,15 @@ from bayescrowd.result.fit import Fit, with_annotator_columns
 
 KEEP, REVIEW, DROP, UNKNOWN = VERDICTS = ("keep", "review", "drop", "unknown")
 
-MIN_LABELS = 10
+#: The fewest labels for any verdict, and for `drop`.
+MIN_LABELS, MIN_TO_DROP = 10, 20
 #: Standard errors from a guesser that show skill, and that show its opposite.
 SKILLED_Z, CONTRARY_Z = 2.33, -3.1
 #: Shares of a typical annotator's skill. Under the first, skill is worthless even if it is
 #: real. Over the second, no one is dropped.
 WORTHLESS, NEAR_GUESSING = 0.2, 0.4
+#: To be dropped, skill must be clearly under this and under the typical annotator's.
+USEFUL = 0.55
 #: The share of one answer that makes answers near-constant.
 CONSTANT = 0.9
 #: How much more often than the crowd a biased annotator gives a label, were classes equally common.
@@ -41,8 +44,10 @@ def add_verdicts(fit: Fit) -> Fit:
     real = np.abs(skill.estimate) >= WORTHLESS * typical
     skilled = (skill.z > SKILLED_Z) & real
     contrary = (skill.z < CONTRARY_Z) & real
-    guessing = (skill.estimate < NEAR_GUESSING * typical) & (
-        skill.estimate + 2 * skill.error < typical
+    guessing = (
+        (n >= MIN_TO_DROP)
+        & (skill.estimate < NEAR_GUESSING * typical)
+        & (skill.estimate + 2 * skill.error < min(typical, USEFUL))
     )
     favourite, share = _favourites(data)
     identified = is_identified(fit)
@@ -113,8 +118,8 @@ def _of_classes(fit: Fit) -> tuple[Skill, dict[int, str]]:
     for j in np.flatnonzero(lean.max(axis=1) > np.maximum(LEAN, skill.error)):
         k = lean[j].argmax()
         quirks[j] = (
-            f"Biased towards {names[k]}: with equally common classes would answer it "
-            f"{use[j, k]:.0%} of the time, and the crowd {usual[k]:.0%}."
+            f"Biased towards {names[k]}: {use[j, k]:.0%} of answers on balanced classes, "
+            f"against the crowd's {usual[k]:.0%}."
         )
 
     # A pooled model smooths away one mix-up among many classes, so look in the counts too.
@@ -127,7 +132,7 @@ def _of_classes(fit: Fit) -> tuple[Skill, dict[int, str]]:
         quirks.setdefault(
             j,
             f"Biased: answers {names[k]} for {rows[j, c, k]:.0%} of {names[c]} items, "
-            f"and the crowd for {crowd[c, k]:.0%}.",
+            f"against the crowd's {crowd[c, k]:.0%}.",
         )
     return skill, quirks
 
@@ -141,4 +146,4 @@ def _of_ratings(fit: Fit) -> tuple[Skill, dict[int, str]]:
         int(j): f"Biased: rates about {abs(bias[j]):.3g} too {'high' if bias[j] > 0 else 'low'}."
         for j in np.flatnonzero(clear & large)
     }
-    return rating_skill(fit.data, bias, table["noise"].to_numpy()), quirks
+    return rating_skill(fit.data, bias, table["gain"].to_numpy(), table["noise"].to_numpy()), quirks

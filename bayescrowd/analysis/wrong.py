@@ -14,8 +14,10 @@ from bayescrowd.result.fit import Fit
 #: The draw-to-draw spread of the error rate is measured on about this many labels.
 SAMPLED_LABELS = 60_000
 REPLICATES = 4000
-#: How far a calibration without gold is off, as the sd of one shift in every item's log odds.
-CALIBRATION_SD = 0.5
+#: How far probabilities may all be off together, as the sd of one shift in every item's log odds.
+#: Independent annotators still do not vary just as a model's population does, which is the first
+#: figure. The second is for a calibration without gold.
+POPULATION_SD, CALIBRATION_SD = 0.12, 0.5
 
 
 class Estimate(NamedTuple):
@@ -53,7 +55,7 @@ def count_wrong(fit: Fit, choice: np.ndarray) -> Estimate:
     odds = logit(risk.clip(1e-9, 1 - 1e-9))
     _, group, sizes = np.unique(np.round(2 * odds), return_inverse=True, return_counts=True)
     rates = np.bincount(group, risk) / sizes
-    shift = rng.normal(0, _calibration_sd(fit), (REPLICATES, 1))
+    shift = rng.normal(0, _shift_sd(fit), (REPLICATES, 1))
     rates = expit(logit(rates.clip(1e-12, 1 - 1e-12)) + shift) * rng.choice(factor, shift.shape)
     counts = rng.binomial(sizes, rates.clip(0, 1)).sum(axis=1)
     low, high = np.quantile(counts, interval_bounds(fit.settings.interval), method="inverted_cdf")
@@ -68,11 +70,11 @@ def held_out(fit: Fit) -> Floats | None:
     return summary["held_out"].to_numpy()[fit.data.gold != NO_GOLD]
 
 
-def _calibration_sd(fit: Fit) -> float:
+def _shift_sd(fit: Fit) -> float:
     if "calibration" not in fit.details:
-        return 0.0
+        return POPULATION_SD
     precision = CALIBRATION_SD**-2
     if (hidden := held_out(fit)) is not None:
         top = hidden.max(axis=1)
         precision += np.nansum(top * (1 - top))
-    return float(precision**-0.5)
+    return float(np.hypot(precision**-0.5, POPULATION_SD))

@@ -14,8 +14,9 @@ def decide(
     """Accept or abstain on each item, as CSV on stdout, and say how many labels are wrong."""
     from bayescrowd.analysis import decisions
     from bayescrowd.data import write_csv
-    from bayescrowd.result.fit import load
 
-    decided = decisions.decide(load(saved), confidence, costs=costs, abstain_cost=abstain_cost)
+    decided = decisions.decide(
+        deciding.open_fit(saved), confidence, costs=costs, abstain_cost=abstain_cost
+    )
     write_csv(decided.items, sys.stdout)
     print(decided, file=sys.stderr)

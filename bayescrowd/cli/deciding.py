@@ -1,9 +1,13 @@
 """The arguments that the commands on a saved fit share."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from bayescrowd.result.fit import Fit
 
 Saved = Annotated[
     Path, typer.Argument(metavar="FIT", help="The fit.nc that `bayescrowd fit` wrote.")
@@ -28,3 +32,20 @@ Groups = Annotated[
 ]
 By = Annotated[str, typer.Option(metavar="COLUMN", help="The column of --groups with the groups.")]
 Json = Annotated[bool, typer.Option("--json", help="Write the figures as JSON.")]
+
+
+def open_fit(saved: Path) -> "Fit":
+    """Load a fit, and repeat its warnings on stderr, since they limit what follows from it."""
+    from bayescrowd.result.fit import load
+
+    fit = load(saved)
+    for notice in fit.warnings:
+        print(f"warning: {notice}", file=sys.stderr)
+    return fit
+
+
+def refuse_lone_by(groups: str | None, by: str) -> None:
+    from bayescrowd.data import DataError
+
+    if groups is None and by != "group":
+        raise DataError("--by names a column of --groups. Give that file too.")

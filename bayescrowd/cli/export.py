@@ -31,9 +31,8 @@ def export(
     from bayescrowd.analysis.joint import draw_labels, soft_labels
     from bayescrowd.analysis.suspects import suspect_gold
     from bayescrowd.data import write_csv
-    from bayescrowd.result.fit import load
 
-    fit = load(saved)
+    fit = deciding.open_fit(saved)
     tables = {
         "soft": lambda: soft_labels(fit),
         "draws": lambda: draw_labels(fit, draws, seed=seed),

@@ -31,10 +31,9 @@ def next(
     """Rank what to label next, as item,annotator,gain CSV on stdout, and say if it would pay."""
     from bayescrowd.analysis.queue import next_labels
     from bayescrowd.data import write_csv
-    from bayescrowd.result.fit import load
 
     queue = next_labels(
-        load(saved),
+        deciding.open_fit(saved),
         budget,
         weights=weights,
         available=available,

@@ -1,13 +1,14 @@
 """The predict command."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from bayescrowd.cli import deciding, reading
 
 
+@reading.flags(without=("classes",))
 def predict(
     saved: deciding.Saved,
     source: reading.Source,
@@ -15,37 +16,15 @@ def predict(
         str | None,
         typer.Option(metavar="FILE", help="A classifier's probabilities: item and p_<class>."),
     ] = None,
-    format: reading.Format = None,
-    item: reading.Item = None,
-    annotator: reading.Annotator = None,
-    label: reading.Label = None,
-    question: reading.Question = None,
-    repeats: reading.Repeats = "keep",
-    missing: reading.Missing = None,
-    decimal: reading.Decimal = None,
-    sheet: reading.Sheet = None,
+    **options: Any,
 ) -> None:
     """Label a new batch from a saved fit without sampling again, as items.csv on stdout."""
     from bayescrowd import data
     from bayescrowd.analysis import prediction
     from bayescrowd.analysis.prior import with_prior
-    from bayescrowd.result.fit import load
 
-    fit = load(saved)
-    batch = data.read(
-        source,
-        format=format,
-        item=item,
-        annotator=annotator,
-        label=label,
-        question=question,
-        classes=fit.data.classes,
-        repeats=repeats,
-        numeric=fit.model.numeric,
-        missing=missing,
-        decimal=decimal,
-        sheet=sheet,
-    )
+    fit = deciding.open_fit(saved)
+    batch = data.read(source, classes=fit.data.classes, numeric=fit.model.numeric, **options)
     batch = batch if prior is None else with_prior(batch, prior)
     items = prediction.predict(fit, batch)
     n_known = batch.annotators.isin(fit.data.annotators).sum()

@@ -26,8 +26,7 @@ def report(
     fit = load(saved)
     if out.exists() and out.samefile(saved):
         raise DataError(f"--out is the fit itself, {saved}. Name an HTML file.")
-    if groups is None and by != "group":
-        raise DataError("--by names a column of --groups. Give that file too.")
+    deciding.refuse_lone_by(groups, by)
     write_report(
         fit,
         out,

@@ -15,9 +15,8 @@ def score(
 ) -> None:
     """Compare a fit with truth that was held back. Each line is a name and a figure."""
     from bayescrowd.analysis import metrics
-    from bayescrowd.result.fit import load
 
-    figures = metrics.score(load(saved), truth)
+    figures = metrics.score(deciding.open_fit(saved), truth)
     if as_json:
         print(json.dumps(figures, indent=2))
         return

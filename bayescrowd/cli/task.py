@@ -16,12 +16,9 @@ def task(
     from bayescrowd.analysis.prevalence import prevalence
     from bayescrowd.analysis.task import describe_task
     from bayescrowd.cli.terminal import print_lines, print_prevalence
-    from bayescrowd.data import DataError
-    from bayescrowd.result.fit import load
 
-    if groups is None and by != "group":
-        raise DataError("--by names a column of --groups. Give that file too.")
-    fit = load(saved)
+    deciding.refuse_lone_by(groups, by)
+    fit = deciding.open_fit(saved)
     shares = None if fit.model.numeric and groups is None else prevalence(fit, groups, by=by)
     found = describe_task(fit, target)
     if as_json:

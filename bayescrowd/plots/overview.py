@@ -109,7 +109,7 @@ def plot_accuracy(fit: Fit, *, ax: Axes | None = None) -> Axes:
         style.titles(ax, x="Labels given", y=name.capitalize())
     if not fit.model.numeric:
         style.percent(ax, "x" if few else "y")
-    style.legend_above(ax, f"Annotators by {name} and verdict")
+    style.legend_above(ax, f"Annotators by {name} and verdict", columns=4)
     return ax
 
 

@@ -58,7 +58,7 @@ def opening(fit: Fit, decided: Decisions | None, confidence: float | None) -> di
     rule = "least expected cost" if confidence is None else f"{percent(confidence)} confidence"
     if not fit.is_bayesian and confidence is not None:
         rule = f"a score of {percent(confidence)}"
-    headline = f"{decided.accepted:,} of {counted(n_items, 'label')} can be accepted at {rule}"
+    headline = f"{decided.accepted:,} of {counted(n_items, 'item')} can be accepted at {rule}"
     cards = [
         Card(
             answer.share(decided.accepted, n_items),
@@ -76,17 +76,16 @@ def opening(fit: Fit, decided: Decisions | None, confidence: float | None) -> di
     headline += "."
     if not is_identified(fit):
         headline = "These labels overlap too little to show how many are right."
-    everything = answer.all_labels(fit, decide(fit))
-    if fit.is_bayesian:
-        everything = f"If you use every label: e{everything[1:]}"
-    return {"headline": headline, "lines": [everything], "cards": [*cards, people]}
+    lines = [answer.all_labels(fit, decide(fit))]
+    return {"headline": headline, "lines": lines, "cards": [*cards, people]}
 
 
 def _how_many(wrong: float, calibrated: bool) -> str:
     amount = "fewer than one" if wrong < 0.95 else f"about {wrong:,.0f}"
+    verb = "is" if wrong < 1.5 else "are"
     if calibrated:
-        return f"{amount} of those {'is' if wrong < 1.5 else 'are'} likely to be wrong"
-    return f"the model expects {amount} of those to be wrong"
+        return f"{amount} of their labels {verb} likely to be wrong"
+    return f"at best {amount} of their labels {verb} wrong"
 
 
 def items(fit: Fit, decided: Decisions | None, confidence: float | None) -> dict[str, Any]:
@@ -133,7 +132,7 @@ def annotators(fit: Fit) -> dict[str, Any]:
     return {
         "counts": Counter(judged["verdict"]),
         "dropped_share": answer.share(
-            judged["n_labels"][judged["verdict"] == DROP].sum(), fit.data.n_labels
+            judged["n_labels"][judged["verdict"] == DROP].sum(), judged["n_labels"].sum()
         ),
         "table": tables.annotators(fit, judged),
         "groups": [listed(group) for group in groups[:MOST_GROUPS]],

@@ -17,7 +17,7 @@ MOST_VOTES = 3
 
 
 class Cell(NamedTuple):
-    """Text, with the number that it sorts by, a badge's kind, or a bar from one share to another."""
+    """Text, with the number that it sorts by, a badge's kind, or a bar between two shares."""
 
     text: str
     value: float | None = None
@@ -26,7 +26,7 @@ class Cell(NamedTuple):
 
 
 class Table(NamedTuple):
-    """`numeric` says for each column whether it sorts by value. `total` counts rows left out too."""
+    """`numeric` says for each column whether it sorts by value. `total` counts absent rows too."""
 
     name: str
     caption: str
@@ -151,7 +151,9 @@ def annotators(fit: Fit, judged: pd.DataFrame) -> Table:
                 columns[_interval(fit)] = spans(rows[f"{name}_low"], rows[f"{name}_high"], form)
             break
     further = {"sensitivity": ".0%", "specificity": ".0%", "leniency": "+.2f", "precision": ".2f"}
-    for name, form in (further | ({"bias": "+.3g"} if fit.model.numeric else {})).items():
+    for name, form in (
+        further | ({"bias": "+.3g", "gain": ".2f"} if fit.model.numeric else {})
+    ).items():
         if name in rows:
             columns[name.capitalize()] = numbers(rows[name], form)
     columns["Reason"] = texts(rows["reason"], width=240)

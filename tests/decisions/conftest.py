@@ -1,0 +1,67 @@
+"""Quick fits of simulated crowds, and the command line run in this process."""
+
+import sys
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import bayescrowd as bc
+from bayescrowd.cli import main
+from bayescrowd.result.fit import extended
+from tests.crowds import crowd
+
+ACCURACY = [0.6, 0.7, 0.8, 0.9] * 3
+
+
+@pytest.fixture(scope="session")
+def quick():
+    def fit(labels, model="hierarchical", **options):
+        with warnings.catch_warnings(action="ignore", category=bc.FitWarning):
+            return bc.fit(labels, model, "approx", draws=50, progress=False, **options)
+
+    return fit
+
+
+@pytest.fixture(scope="session")
+def people():
+    """600 items in three classes, three labels each from twelve annotators."""
+    return crowd(600, ACCURACY, n_classes=3, per_item=3)
+
+
+@pytest.fixture(scope="session")
+def fit(quick, people):
+    return quick(people.labels)
+
+
+@pytest.fixture(scope="session")
+def vote(quick, people):
+    return quick(people.labels, "majority")
+
+
+@pytest.fixture(scope="session")
+def tempered(fit):
+    """A fit whose final probabilities are far from its model's own, as after calibration."""
+    summary = fit.idata["item_summary"].to_dataset()
+    root = np.sqrt(summary["probability"])
+    return replace(extended(fit, item_summary=summary.assign(probability=root / root.sum("truth"))))
+
+
+@pytest.fixture(scope="session")
+def saved(fit, tmp_path_factory):
+    path = tmp_path_factory.mktemp("saved") / "fit.nc"
+    fit.save(path)
+    return path
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    def command(*words):
+        """The exit status, stdout and stderr."""
+        monkeypatch.setattr(sys, "argv", ["bayescrowd", *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return (stop.value.code, *capsys.readouterr())
+
+    return command
