@@ -10,7 +10,7 @@ from bayescrowd.models.draws import SAMPLE_DIMS, each_draw
 from bayescrowd.result.fit import Fit
 
 
-def class_probabilities(fit: Fit, data: Labels, *, draws: int = 400) -> Floats:
+def class_probabilities(fit: Fit, data: Labels, *, draws: int | None = None) -> Floats:
     """Probabilities `(item, class)` for `data`, on the same footing as the fit's own.
 
     `data` has the fit's classes. Annotators are matched by id, and those that the fit has not
@@ -28,7 +28,7 @@ def class_probabilities(fit: Fit, data: Labels, *, draws: int = 400) -> Floats:
     }
     patterns = Patterns.of(data)
     total = np.zeros((len(patterns.count), data.n_classes))
-    for params in each_draw(fit.posterior, draws):
+    for params in each_draw(fit.posterior, draws or fit.posterior.attrs.get("item_draws", 400)):
         new = model.new_annotators(params, max(1, int(unseen.sum())), rng)
         matched = {name: np.concatenate([params[name], new[name]])[position] for name in new}
         shared = {name: value for name, value in params.items() if name not in by_annotator}

@@ -6,7 +6,19 @@ from importlib.util import find_spec
 
 import typer
 
-COMMANDS = ("fit", "convert", "report", "compare", "score", "next", "decide", "predict", "simulate")
+COMMANDS = (
+    "fit",
+    "convert",
+    "report",
+    "compare",
+    "score",
+    "next",
+    "decide",
+    "predict",
+    "task",
+    "export",
+    "simulate",
+)
 
 app = typer.Typer(
     help="Learn true labels, and who to trust, from noisy annotators.",

@@ -112,7 +112,10 @@ def _c_function(name: str, model: pm.Model, shared: Sequence[Tensor]) -> Any:
 
     gc.disable()  # Compiling makes millions of objects, nearly all of which stay alive.
     try:
-        logp = rewrite_graph(model.logp(), include=["canonicalize", "stabilize"])
+        # The rewrite left out would hide `log1p(-sigmoid(x))` from the one that stabilises it.
+        logp = rewrite_graph(
+            model.logp(), include=["canonicalize", "stabilize"], exclude=["local_neg_to_mul"]
+        )
         inputs = [variable.type() for variable in shared]
         outputs = [logp, *pytensor.grad(logp, model.value_vars)]
         outputs = graph_replace(outputs, dict(zip(shared, inputs)), strict=False)

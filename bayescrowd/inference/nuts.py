@@ -90,6 +90,7 @@ class _Sampler:
             cores=self.settings.cores,
             seed=int(rng.integers(2**62)),
             target_accept=target,
+            mindepth=self.model.least_depth,
             progress_bar=False,
             progress_callback=lambda chains: update(sum(c.finished_draws for c in chains) / total),
             return_raw_trace=True,

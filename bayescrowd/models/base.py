@@ -41,7 +41,7 @@ class Estimator:
 
     def __post_init__(self) -> None:
         for name in self.positive:
-            if not 0 < getattr(self, name) < math.inf:
+            if not all(0 < value < math.inf for value in np.ravel(getattr(self, name))):
                 raise DataError(
                     f"{self.name}: {name} is {getattr(self, name)}. Set it to a number above 0."
                 )
@@ -53,6 +53,14 @@ class Estimator:
     def validate(self, data: Labels) -> None:
         """Raise `DataError` if this estimator cannot be used on `data`."""
 
+    def cautions(self, data: Labels) -> list[tuple[str, str]]:
+        """Warnings, as code and message, about using this estimator on `data`."""
+        return []
+
+    def item_columns(self, probability: Floats, data: Labels) -> dict[str, Floats]:
+        """Columns of the item table that follow from the class probabilities."""
+        return {}
+
 
 @dataclass(frozen=True)
 class Model(Estimator, ABC):
@@ -62,6 +70,10 @@ class Model(Estimator, ABC):
     `confusion (annotator, truth, label)`. Every named variable is kept in the posterior, except
     those whose names end in `_z`; those with an `item` dimension are kept as means.
     """
+
+    #: How often NUTS doubles a path before it may stop. Many item effects can turn a path round
+    #: long before the population has moved.
+    least_depth: ClassVar[int] = 0
 
     @abstractmethod
     def build(self, data: Labels) -> pm.Model:
