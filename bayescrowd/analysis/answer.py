@@ -42,8 +42,8 @@ def all_labels(fit: Fit, everything: Decisions) -> str:
         )
     mean, low, high = everything.wrong
     text = (
-        f"If you use the label of all {counted(everything.accepted, 'item')}, expect about "
-        f"{about(mean)} to be wrong "
+        f"If you use every item's label, expect about {about(mean)} of the "
+        f"{everything.accepted:,} to be wrong "
         f"({percent(everything.interval)} interval {low:,.0f} to {high:,.0f})"
     )
     if not is_identified(fit):

@@ -62,7 +62,7 @@ class Decisions:
 
 def about(count: float) -> str:
     """An expected count, with a decimal only where it is small."""
-    return f"{count:,.0f}" if count >= 9.95 or count == 0 else f"{count:.1f}"
+    return f"{count:,.0f}" if count >= 9.95 or count < 0.05 else f"{count:.1f}"
 
 
 def percent(share: float) -> str:

@@ -41,12 +41,14 @@ def pool_size(fit: Fit, n_items: int) -> int:
     return min(POOL, affordable, fit.posterior.sizes["chain"] * fit.posterior.sizes["draw"])
 
 
-def probability_draws(fit: Fit, keep: np.ndarray | None = None) -> Iterator[Floats]:
+def probability_draws(
+    fit: Fit, keep: np.ndarray | None = None, most: int = POOL
+) -> Iterator[Floats]:
     """Probabilities `(item, class)` given each of a pool of draws, for the items in `keep`."""
     model = bayesian_model(fit, "joint draws")
     data = fit.data if keep is None else fit.data.take_items(keep)
     final = fit.probabilities if keep is None else fit.probabilities[keep]
-    patterns, size = Patterns.of(data), pool_size(fit, data.n_items)
+    patterns, size = Patterns.of(data), min(most, pool_size(fit, data.n_items))
 
     def by_pattern() -> Iterator[Floats]:
         for params in each_draw(fit.posterior, size):

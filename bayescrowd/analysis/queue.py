@@ -23,8 +23,6 @@ WORTHWHILE = 0.01
 MOST_BUDGET = 1_000_000
 #: Each item is offered to this many of the best annotators who are still free.
 SHORTLIST = 48
-#: A gain that was worked out before an annotator filled up may stand if it fell by less than this.
-STALE = 0.9
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -122,7 +120,10 @@ def next_labels(
 
 
 class _Plan:
-    """A lazy greedy choice. An item waits in a heap under the last gain worked out for it."""
+    """A lazy greedy choice: the item that could gain most gets the best annotator who is free.
+
+    Items are ranked as if no annotator were busy, so that one filling up changes no ranks.
+    """
 
     def __init__(self, learner: Learner, crew: Workforce, weight: Floats) -> None:
         self.learner, self.crew, self.weight = learner, crew, weight
@@ -134,39 +135,41 @@ class _Plan:
     def fill(self, budget: int, cap: int, min_gain: float) -> None:
         heap = self._candidates(budget)
         while heap and len(self.rows) < budget:
-            _, tie, item, exact = heapq.heappop(heap)
-            free = self.crew.open_for(item) & (self.load < cap)
-            free[self.asked[item]] = False
-            workers = np.flatnonzero(free)[:SHORTLIST]
-            if not len(workers):
-                continue
+            _, _, item = heapq.heappop(heap)
             belief = self.beliefs[item] if item in self.beliefs else self.learner.belief(item)
-            gains = self.weight[item] * self.learner.gains(belief, self.crew.code[workers])
-            worker, gain = workers[gains.argmax()], float(gains.max())
-            if gain < min_gain:
+            allowed = self.crew.open_for(item)
+            allowed[self.asked[item]] = False
+            if not (free := allowed & (self.load < cap)).any():
                 continue
-            if heap and gain < -heap[0][0] * (STALE if exact else 1 - 1e-9):
-                heapq.heappush(heap, (-gain, tie, item, True))
+            _, rank = self._best(item, belief, allowed)
+            if heap and rank < -heap[0][0] * (1 - 1e-9):
+                heapq.heappush(heap, (-rank, len(self.asked[item]), item))
+                continue
+            worker, gain = self._best(item, belief, free)
+            if gain < min_gain:
                 continue
             self.rows.append((item, worker, gain))
             self.beliefs[item] = self.learner.after(belief, self.crew.code[worker])
             self.asked[item].append(worker)
             self.load[worker] += 1
-            heapq.heappush(heap, (-gain, len(self.asked[item]), item, False))
+            heapq.heappush(heap, (-rank, len(self.asked[item]), item))
 
-    def _candidates(self, budget: int) -> list[tuple[float, int, int, bool]]:
-        """The most doubtful items, under the gain of their best annotator, free or not.
+    def _best(self, item: int, belief: Any, among: np.ndarray) -> tuple[int, float]:
+        workers = np.flatnonzero(among)[:SHORTLIST]
+        gains = self.learner.gains(belief, self.crew.code[workers])
+        return workers[gains.argmax()], float(self.weight[item] * gains.max())
 
-        An entry is (-gain, labels planned, item, whether the gain was a free annotator's).
-        """
+    def _candidates(self, budget: int) -> list[tuple[float, int, int]]:
+        """A heap of the most doubtful items, as (-gain at most, labels planned, item)."""
         doubt = self.weight * self.learner.doubt
         items = np.flatnonzero((self.weight > 0) & (self.crew.n_open(len(doubt)) > 0))
-        items = items[np.argsort(-doubt[items], kind="stable")[: 20_000 + 3 * budget]]
+        if len(items) > (most := 20_000 + 3 * budget):
+            items = items[np.argpartition(-doubt[items], most)[:most]]
         best = np.zeros(len(items))
         for annotator in np.unique(self.crew.code[:SHORTLIST]):
             best = np.maximum(best, self.learner.first_gains(items, annotator))
         gains = (best * self.weight[items]).tolist()
-        heap = [(-gain, 0, item, False) for gain, item in zip(gains, items.tolist())]
+        heap = [(-gain, 0, item) for gain, item in zip(gains, items.tolist())]
         heapq.heapify(heap)
         return heap
 

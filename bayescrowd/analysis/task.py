@@ -115,8 +115,8 @@ class Task:
             return ""
         truth, label, rate = self.confused.iloc[0]
         return (
-            f"The likeliest mix-up is to label a {quoted(truth)} item {quoted(label)}, which "
-            f"happens {rate:.0%} of the time."
+            f"The likeliest mix-up: items that are truly {quoted(truth)} are labelled "
+            f"{quoted(label)} {rate:.0%} of the time."
         )
 
     def _agreement(self) -> str:
@@ -148,7 +148,10 @@ class Task:
                 f"accuracy, short of {target}. Clearer instructions or better annotators would "
                 "do more than more labels."
             )
-        return f"For {target} accuracy, an item needs about {counted(self.labels_needed, 'label')}."
+        return (
+            f"For {target} accuracy, an item needs about {counted(self.labels_needed, 'label')} "
+            "from annotators like these."
+        )
 
 
 def describe_task(fit: Fit, target: float = 0.95) -> Task:

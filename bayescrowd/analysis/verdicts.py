@@ -27,8 +27,8 @@ USEFUL = 0.55
 CONSTANT = 0.9
 #: How much more often than the crowd a biased annotator gives a label, were classes equally common.
 LEAN = 0.13
-#: The bias of a rater that counts, in standard deviations of the items' values.
-RATING_LEAN = 0.5
+#: The bias of a rater that counts, in standard deviations of all the ratings.
+RATING_LEAN = 0.4
 
 
 def add_verdicts(fit: Fit) -> Fit:
@@ -65,13 +65,13 @@ def add_verdicts(fit: Fit) -> Fit:
             if not skilled[j]:
                 return REVIEW, "Answers depend on the truth, but seem to mix up the classes."
             weak = skill.estimate[j] < typical / 2
-            return KEEP, f"Informative, {'though weak,' if weak else 'and'} with no clear bias."
+            return KEEP, f"{'Weakly informative' if weak else 'Informative'}, with no clear bias."
         if not guessing[j]:
             return UNKNOWN, f"{n[j]:,} labels cannot yet tell their skill from guessing."
         if share[j] >= CONSTANT:
             answer = quoted(data.classes[favourite[j]])
             return DROP, f"Near-constant: answers {answer} {share[j]:.0%} of the time."
-        return DROP, f"No better than guessing over {n[j]:,} labels."
+        return DROP, f"Not clearly better than guessing over {n[j]:,} labels."
 
     verdict, reason = zip(*map(judge, range(data.n_annotators)))
     return with_annotator_columns(
@@ -141,7 +141,7 @@ def _of_ratings(fit: Fit) -> tuple[Skill, dict[int, str]]:
     table = fit.annotators
     bias = table["bias"].to_numpy()
     clear = ((table["bias_low"] > 0) | (table["bias_high"] < 0)).to_numpy()
-    large = np.abs(bias) > RATING_LEAN * fit.items["value"].std(ddof=0)
+    large = np.abs(bias) > RATING_LEAN * fit.data.class_values[fit.data.label].std()
     quirks = {
         int(j): f"Biased: rates about {abs(bias[j]):.3g} too {'high' if bias[j] > 0 else 'low'}."
         for j in np.flatnonzero(clear & large)

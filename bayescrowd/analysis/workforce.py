@@ -93,5 +93,5 @@ def _offered(sheet: Sheet, data: Labels, names: pd.Index, notes: list[str]) -> n
 
 
 def _distinct(pairs: np.ndarray) -> np.ndarray:
-    pairs = np.sort(pairs)
+    pairs.sort()
     return pairs[np.diff(pairs, prepend=-1) != 0]

@@ -11,8 +11,8 @@ from bayescrowd.data.labels import Floats
 from bayescrowd.models.draws import interval_bounds
 from bayescrowd.result.fit import Fit
 
-#: The draw-to-draw spread of the error rate is measured on about this many labels.
-SAMPLED_LABELS = 60_000
+#: The draw-to-draw spread of the error rate is measured on about this many labels and draws.
+SAMPLED_LABELS, DRAWS = 30_000, 60
 REPLICATES = 4000
 #: How far probabilities may all be off together, as the sd of one shift in every item's log odds.
 #: Independent annotators still do not vary just as a model's population does, which is the first
@@ -32,8 +32,8 @@ def count_wrong(fit: Fit, choice: np.ndarray) -> Estimate:
     """The number of wrong labels if item `i` gets class `choice[i]`, or none where that is -1.
 
     The mean is the sum of the items' own chances. The interval covers chance in each item,
-    doubt about the annotators, which moves many items at once, and doubt about any calibration,
-    which moves them all.
+    doubt about the annotators, which moves many items at once, and doubt about the model and any
+    calibration, which moves them all.
     """
     chosen = np.flatnonzero((choice >= 0) & (fit.data.gold == NO_GOLD))
     gold = (choice >= 0) & (fit.data.gold != NO_GOLD)
@@ -48,7 +48,8 @@ def count_wrong(fit: Fit, choice: np.ndarray) -> Estimate:
     keep = np.zeros(fit.data.n_items, bool)
     keep[sampled] = True
     rows = np.arange(len(sampled))
-    totals = np.array([(1 - p[rows, choice[sampled]]).sum() for p in probability_draws(fit, keep)])
+    draws = probability_draws(fit, keep, DRAWS)
+    totals = np.array([(1 - p[rows, choice[sampled]]).sum() for p in draws])
     factor = np.maximum(totals, 0) / totals.mean() if totals.mean() > 1e-9 else np.ones(1)
 
     # Items of like risk are counted together, so a million cost no more than a hundred.

@@ -33,7 +33,7 @@ def plot_labels(fit: Fit, *, confidence: float = 0.9, ax: Axes | None = None) ->
         return labels.value_counts().reindex(classes, fill_value=0).to_numpy()
 
     total = count(items["label"])
-    sure = count(items["label"][items["confidence"] >= confidence - ROUNDING])
+    sure = count(items["label"].where(items["confidence"] >= confidence - ROUNDING))
     shown = np.sort(np.argsort(-total, kind="stable")[:MOST_CLASSES])
     at = np.arange(len(shown))
     ax = style.axes(ax)

@@ -17,7 +17,7 @@ from bayescrowd.analysis import answer
 from bayescrowd.analysis.checks import Check
 from bayescrowd.analysis.task import Task
 from bayescrowd.data.errors import quoted
-from bayescrowd.plots import overview
+from bayescrowd.plots import effects, overview
 from bayescrowd.plots.checks import plot_check
 from bayescrowd.result.fit import Fit
 
@@ -69,7 +69,8 @@ type Drawings = list[tuple[Callable[..., Any], str]]
 
 def _items(fit: Fit, confidence: float | None) -> Drawings:
     if fit.model.numeric:
-        return []
+        alt = f"Items in order of value, beside the plain mean rating. {answer.values(fit)}"
+        return [(partial(effects.plot_values, fit), alt)]
     counts = Counter(fit.items["label"].value_counts().to_dict())
     commonest = ", ".join(f"{n:,} {quoted(label)}" for label, n in counts.most_common(5))
     level = answer.USUAL_CONFIDENCE if confidence is None else confidence
@@ -83,6 +84,14 @@ def _items(fit: Fit, confidence: float | None) -> Drawings:
         rate = 1 - fit.items["confidence"].mean()
         alt = f"Line chart of expected errors, which rise to {rate:.1%} as more items are kept."
         found.append((partial(overview.plot_trade_off, fit, confidence=confidence), alt))
+    if "expected_grade" in fit.items:
+        alt = "Items in order of expected grade, beside the plain mean of their grades."
+        found.append((partial(effects.plot_values, fit), alt))
+    if "difficulty" in fit.items:
+        alt = (
+            f"The hardest items, with intervals, led by {quoted(fit.items['difficulty'].idxmax())}."
+        )
+        found.append((partial(effects.plot_difficulty, fit, most=15), alt))
     return found
 
 
@@ -94,14 +103,20 @@ def _annotators(fit: Fit) -> Drawings:
         f"marked by verdict. {answer.annotators(fit)}"
     )
     found: Drawings = [(partial(overview.plot_accuracy, fit), alt)]
-    if "sensitivity" in fit.annotators:
+    if fit.model.numeric:
+        alt = "Each annotator's noise against their bias. The best are low and near zero."
+        found.append((partial(effects.plot_bias, fit), alt))
+    elif "leniency" in fit.annotators:
+        alt = "Each annotator's precision against their leniency. The best are high and near zero."
+        found.append((partial(effects.plot_leniency, fit), alt))
+    elif "sensitivity" in fit.annotators:
         medians = fit.annotators[["sensitivity", "specificity"]].median()
         alt = (
             "Each annotator's sensitivity against specificity, with the line of guessing. "
             f"The medians are {medians.iloc[0]:.0%} and {medians.iloc[1]:.0%}."
         )
         found.append((partial(plots.plot_sensitivity_specificity, fit), alt))
-    elif fit.is_bayesian and not fit.model.numeric:
+    elif fit.is_bayesian:
         alt = (
             "Each annotator's raw record beside their estimate, which pooling moves if it is short."
         )

@@ -20,11 +20,12 @@ _USUAL = {"target": 0.95, "by": "group"}
 
 def describe(fit: Fit) -> dict[str, Any]:
     settings = fit.settings
-    facts = {"Model": fit.name}
+    about = (inspect.getdoc(fit.model) or "").partition("\n")[0].replace("`", "")
+    facts = {"Model": f"{fit.name}. {about}"}
+    if fit.name != fit.model.name:
+        facts = {"Model": fit.name, "Main member": f"{fit.model.name}. {about}"}
     if len(members := fit.details.get("members", [])) > 1:
         facts["Averaged over"] = ", ".join(members)
-    about = (inspect.getdoc(fit.model) or "").partition("\n")[0].replace("`", "")
-    facts["Annotator model"] = f"{fit.model.name}: {about}"
     facts["Fitted by"] = _METHODS[settings.method].format(**vars(settings))
     if fit.model.settings:
         facts["Settings"] = ", ".join(f"{k}={v}" for k, v in fit.model.settings.items())

@@ -28,6 +28,7 @@ from bayescrowd.report import tables
 from bayescrowd.result.fit import Fit
 
 MOST_GROUPS = 20
+NEWCOMER = "(a new annotator)"
 
 
 class Card(NamedTuple):
@@ -52,7 +53,7 @@ def opening(fit: Fit, decided: Decisions | None, confidence: float | None) -> di
             Card(f"±{margin:.2g}", "typical margin", f"{percent(fit.settings.interval)} interval"),
             people,
         ]
-        headline = f"Each of the {counted(n_items, 'item')} has a value, with an interval."
+        headline = f"A typical item's value is known to within {margin:.2g} either way."
         return {"headline": headline, "lines": [answer.values(fit)], "cards": cards}
 
     rule = "least expected cost" if confidence is None else f"{percent(confidence)} confidence"
@@ -68,7 +69,8 @@ def opening(fit: Fit, decided: Decisions | None, confidence: float | None) -> di
     ]
     if decided.wrong is not None and decided.accepted:
         mean, low, high = decided.wrong
-        headline += f", and {_how_many(mean, 'calibration' in fit.details)}"
+        amount = f"about {counted(round(mean), 'wrong label')}" if mean > 0.5 else "no wrong label"
+        headline += f", with {amount} expected among them{'' if decided.calibrated else ' at best'}"
         span = f"{percent(decided.interval)} interval {low:,.0f} to {high:,.0f}"
         cards.append(Card(about(mean), "expected wrong among them", span))
     differs, tied = (int(mask.sum()) for mask in against_majority(fit))
@@ -78,14 +80,6 @@ def opening(fit: Fit, decided: Decisions | None, confidence: float | None) -> di
         headline = "These labels overlap too little to show how many are right."
     lines = [answer.all_labels(fit, decide(fit))]
     return {"headline": headline, "lines": lines, "cards": [*cards, people]}
-
-
-def _how_many(wrong: float, calibrated: bool) -> str:
-    amount = "fewer than one" if wrong < 0.95 else f"about {wrong:,.0f}"
-    verb = "is" if wrong < 1.5 else "are"
-    if calibrated:
-        return f"{amount} of their labels {verb} likely to be wrong"
-    return f"at best {amount} of their labels {verb} wrong"
 
 
 def items(fit: Fit, decided: Decisions | None, confidence: float | None) -> dict[str, Any]:
@@ -122,7 +116,11 @@ def _next(fit: Fit) -> dict[str, Any] | None:
         return None
     budget = int(np.clip(round(fit.data.n_items / 8, -1), 10, 100))
     queue = next_labels(fit, budget)
-    return {"budget": budget, "advice": queue.advice, "table": tables.queue(queue.pairs)}
+    advice = queue.advice
+    if queue.pairs.empty and (fit.data.gold == NO_GOLD).any():
+        queue = next_labels(fit, budget, available=[NEWCOMER])
+        advice = f"No one you have is left to ask, so it would take someone new. {queue.advice}"
+    return {"advice": advice, "table": tables.queue(queue.pairs)}
 
 
 def annotators(fit: Fit) -> dict[str, Any]:
