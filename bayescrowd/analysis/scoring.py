@@ -1,36 +1,97 @@
 """Class probabilities for any labels under a fit, without sampling again."""
 
-import numpy as np
+from collections.abc import Iterator
+from dataclasses import replace
 
-from bayescrowd.data import DataError, Labels
+import numpy as np
+import xarray as xr
+
+from bayescrowd.analysis.correction import Correction
+from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models.base import Model
 from bayescrowd.models.draws import SAMPLE_DIMS, each_draw
 from bayescrowd.result.fit import Fit
+from bayescrowd.result.members import members
+
+#: Bounds on draws for a model that must integrate over item effects, and for held-out gold.
+MOST_DRAWS = 400
 
 
 def class_probabilities(fit: Fit, data: Labels, *, draws: int | None = None) -> Floats:
     """Probabilities `(item, class)` for `data`, on the same footing as the fit's own.
 
     `data` has the fit's classes. Annotators are matched by id, and those that the fit has not
-    seen are drawn from its population. Any averaging or calibration of the fit is applied.
+    seen are drawn from its population. Any averaging, discount or calibration is applied.
+    `draws` trades precision for time.
     """
-    model = fit.model
-    if not isinstance(model, Model) or model.numeric:
+    if not isinstance(fit.model, Model) or fit.model.numeric:
         raise DataError(f"A {fit.name} fit cannot score new items. Fit a Bayesian class model.")
+    data = _with_weights_of(fit, data)
+    patterns = Patterns.of(data)
+    average = np.zeros((len(patterns.count), data.n_classes))
+    for model, posterior, weight in members(fit):
+        assert isinstance(model, Model)
+        n_draws = draws or posterior.attrs.get("item_draws")
+        if n_draws is None and "confusability" in fit.idata.get("item_summary", ()):
+            n_draws = MOST_DRAWS
+        total = np.asarray(sum(_by_draw(fit, model, posterior, data, patterns, n_draws)))
+        average += weight * total / total.sum(axis=1, keepdims=True)
+    probability = average[patterns.of_item]
+    if "calibration" not in fit.details:
+        return probability
+    return Correction(**fit.details["calibration"]["correction"])(probability, data)
+
+
+def without_own_gold(fit: Fit) -> Floats:
+    """Uncalibrated probabilities `(gold item, class)`, each as if that item had not been gold.
+
+    Dividing the posterior by the probability of one item's gold takes that gold out of it. This
+    is done by truncated importance sampling (Ionides, 2008), so nothing is fitted again.
+    """
+    known = fit.data.gold != NO_GOLD
+    data, truth = fit.data.take_items(known).with_gold(None), fit.data.gold[known]
+    patterns = Patterns.of(data, merge=False)
+    average = np.zeros((data.n_items, data.n_classes))
+    for model, posterior, weight in members(fit):
+        assert isinstance(model, Model)
+
+        def weighted(model: Model = model, posterior: xr.Dataset = posterior) -> Iterator[Floats]:
+            for shares in _by_draw(fit, model, posterior, data, patterns, MOST_DRAWS):
+                yield shares / np.maximum(shares[np.arange(len(truth)), truth], 1e-100)[:, None]
+
+        sizes = [shares.sum(axis=1) for shares in weighted()]
+        cap = np.mean(sizes, axis=0) * np.sqrt(len(sizes))
+        capped = (p * np.minimum(1, cap / size)[:, None] for p, size in zip(weighted(), sizes))
+        total = np.asarray(sum(capped))
+        average += weight * total / total.sum(axis=1, keepdims=True)
+    return average
+
+
+def _with_weights_of(fit: Fit, data: Labels) -> Labels:
+    if fit.data.annotator_weight is None:
+        return replace(data, annotator_weight=None)
+    position = fit.data.annotators.get_indexer(data.annotators)
+    return replace(data, annotator_weight=np.append(fit.data.annotator_weight, 1.0)[position])
+
+
+def _by_draw(
+    fit: Fit,
+    model: Model,
+    posterior: xr.Dataset,
+    data: Labels,
+    patterns: Patterns,
+    draws: int | None,
+) -> Iterator[Floats]:
+    """Each pattern's class posterior under each draw."""
     rng = np.random.default_rng(fit.settings.seed)
     position = fit.data.annotators.get_indexer(data.annotators)
     unseen = position < 0
     position[unseen] = fit.data.n_annotators + np.arange(unseen.sum())
-    by_annotator = {
-        n for n, v in fit.posterior.items() if "annotator" in v.dims[len(SAMPLE_DIMS) :]
-    }
-    patterns = Patterns.of(data)
-    total = np.zeros((len(patterns.count), data.n_classes))
-    for params in each_draw(fit.posterior, draws or fit.posterior.attrs.get("item_draws", 400)):
+    by_annotator = {n for n, v in posterior.items() if "annotator" in v.dims[len(SAMPLE_DIMS) :]}
+    for params in each_draw(posterior, draws):
         new = model.new_annotators(params, max(1, int(unseen.sum())), rng)
         matched = {name: np.concatenate([params[name], new[name]])[position] for name in new}
         shared = {name: value for name, value in params.items() if name not in by_annotator}
-        total += model.pattern_posterior(shared | matched, patterns)[1]
-    return (total / total.sum(axis=1, keepdims=True))[patterns.of_item]
+        yield model.pattern_posterior(shared | matched, patterns)[1]

@@ -2,22 +2,13 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
+#: Each is a module here, with a function of the same name.
 COMMANDS = (
-    "fit",
-    "convert",
-    "report",
-    "compare",
-    "score",
-    "next",
-    "decide",
-    "predict",
-    "task",
-    "export",
-    "simulate",
+    *("fit", "report", "decide", "export", "next", "task", "predict"),
+    *("score", "compare", "convert", "simulate"),
 )
 
 app = typer.Typer(
@@ -27,8 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _name in COMMANDS:
-    if find_spec(f"bayescrowd.cli.{_name}"):
-        app.command(_name)(getattr(import_module(f"bayescrowd.cli.{_name}"), _name))
+    app.command(_name)(getattr(import_module(f"{__name__}.{_name}"), _name))
 
 
 def main() -> None:

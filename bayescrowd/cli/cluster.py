@@ -50,7 +50,7 @@ def fit_folder(
             finish=finish,
             say=say,
         )
-        write_outputs(fit, stage, report=report)
+        write_outputs({"": fit}, stage, report=report)
         (stage / "items.csv").unlink()
         written = {path.relative_to(stage) for path in stage.rglob("*")}
     # What an earlier run left would pass for part of these results.

@@ -17,3 +17,11 @@ Draws = Annotated[int, _flag("--draws", "N", "Draws to keep from each chain.")]
 Tune = Annotated[int, _flag("--tune", "N", "Warm-up steps of each chain.")]
 Chains = Annotated[int, _flag("--chains", "N", "How many chains to run.")]
 Interval = Annotated[float, _flag("--interval", "P", "The probability inside each interval.")]
+Scheduler = Annotated[
+    str | None,
+    _flag(
+        "--scheduler",
+        "ADDRESS",
+        "A Dask scheduler, to fit a folder of Parquet files or the questions of --by.",
+    ),
+]

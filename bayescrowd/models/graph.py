@@ -90,7 +90,7 @@ def dirichlet(name: str, counts: Tensor, dims: str | tuple[str, ...]) -> Tensor:
     return pm.Dirichlet(name, counts, dims=dims, default_transform=_Simplex())
 
 
-def prevalence(data: Labels, count: float) -> Tensor:
-    """Class shares with a symmetric Dirichlet prior."""
+def prevalence(data: Labels, count: float | tuple[float, ...]) -> Tensor:
+    """Class shares with a Dirichlet prior: one count for all classes, or one for each."""
     counts = setting("prevalence_count", np.full(data.n_classes, count))
     return dirichlet("prevalence", counts, dims="truth")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from scipy.special import softmax
 
-from bayescrowd.data import Labels
+from bayescrowd.data import DataError, Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.kernels import hierarchy
 from bayescrowd.models.base import Model
@@ -40,7 +41,8 @@ class Hierarchical(Model):
     Ability, bias and residual are standard normal. A constant added over `k` changes nothing,
     so effects over labels are sampled as K - 1 contrasts. The positive `skill_mean` orients the
     population and leaves any one annotator free to be contrarian. With two classes, ability and
-    bias already give every possible matrix, so s3 is 0.
+    bias already give every possible matrix, so s3 is 0. A `bias_sd` or `residual_sd` of 0 leaves
+    that effect out. `prevalence_count` is one number, or one for each class.
 
     The labels pin down the crowd's mean logits far better than the population's, so NUTS moves
     the former: `crowd = population + mean effect`, weighted by labels. The prior is the same.
@@ -52,16 +54,25 @@ class Hierarchical(Model):
         "skill_mean",
         "skill_sd",
         "population_sd",
-        *(f"{effect}_sd" for effect in EFFECTS),
+        "ability_sd",
     )
 
-    prevalence_count: float = 10.0
+    prevalence_count: float | tuple[float, ...] = 10.0
     skill_mean: float = 2.0
     skill_sd: float = 0.5
     population_sd: float = 0.4
     ability_sd: float = 1.0
     bias_sd: float = 0.5
     residual_sd: float = 0.2
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not all(0 <= sd < math.inf for sd in (self.bias_sd, self.residual_sd)):
+            raise DataError(f"{self.name}: set bias_sd and residual_sd to 0 or more.")
+
+    def validate(self, data: Labels) -> None:
+        if np.size(self.prevalence_count) not in (1, data.n_classes):
+            raise DataError(f"{self.name}: give one prevalence_count, or one for each class.")
 
     def build(self, data: Labels) -> pm.Model:
         import pymc as pm
@@ -90,7 +101,7 @@ class Hierarchical(Model):
         )
         # The effects are symmetric, so a normal scale is a half-normal one without its boundary.
         scale = pm.Normal("scale_z", 0, setting("effect_sd", self.effect_sd), dims="effect")
-        scale *= setting("effect_in_use", [1, 1, data.n_classes > 2])
+        scale *= setting("effect_in_use", self.effects_in_use(data.n_classes))
         pm.Deterministic("scale", abs(scale), dims="effect")
         effects = (
             pm.Normal("ability_z", dims="annotator"),
@@ -112,7 +123,12 @@ class Hierarchical(Model):
 
     @property
     def effect_sd(self) -> Floats:
-        return np.array([self.ability_sd, self.bias_sd, self.residual_sd])
+        """The scales' priors. That of an effect not in use is a placeholder."""
+        return np.array([self.ability_sd, self.bias_sd or 1.0, self.residual_sd or 1.0])
+
+    def effects_in_use(self, n_classes: int) -> Floats:
+        """1 for each effect that the model has, and 0 for the others."""
+        return np.array([1.0, self.bias_sd > 0, self.residual_sd > 0 and n_classes > 2])
 
     def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
         prevalence, confusion = rough_solution(data, rng)

@@ -15,6 +15,13 @@ def vote_shares(data: Labels) -> Floats:
     return shares
 
 
+def plurality_shares(data: Labels) -> Floats:
+    """1 for each item's commonest label or its gold, shared out in a tie."""
+    shares = vote_shares(data)
+    top = shares == shares.max(axis=1, keepdims=True)
+    return top / top.sum(axis=1, keepdims=True)
+
+
 def label_counts(data: Labels, shares: Floats) -> Floats:
     """Labels by `(annotator, truth, label)`, if items belong to classes in these shares."""
     shape = (data.n_annotators, data.n_classes)

@@ -1,6 +1,7 @@
 """Figures. Each takes a fit, draws on `ax` or on a new figure, and returns the Axes."""
 
 from bayescrowd.plots.annotators import plot_sensitivity_specificity, plot_shrinkage
+from bayescrowd.plots.calibration import plot_reliability
 from bayescrowd.plots.checks import plot_check
 from bayescrowd.plots.densities import plot_densities
 from bayescrowd.plots.heatmaps import plot_confusability, plot_confusion
@@ -19,6 +20,7 @@ __all__ = [
     "plot_labels_needed",
     "plot_objective",
     "plot_population",
+    "plot_reliability",
     "plot_sensitivity_specificity",
     "plot_shrinkage",
     "plot_trade_off",

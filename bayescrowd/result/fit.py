@@ -57,6 +57,11 @@ class Fit:
             f"{self.data.n_annotators:,} annotators, {len(self.warnings)} warnings>"
         )
 
+    def _repr_html_(self) -> str:
+        from bayescrowd.report import notebook_html
+
+        return notebook_html(self)
+
     @property
     def name(self) -> str:
         """What was asked for: the model's name, or `auto`."""

@@ -38,8 +38,7 @@ class NormalFamily:
         self.base = model.skill_mean * np.eye(n_classes)[..., None]
         self.crowd_scale = np.array([model.skill_sd, 0, model.population_sd])
         self.crowd = Effects.zeros(1, n_classes)
-        #: With two classes the model has no residuals.
-        self.in_use = np.array([1, 1, n_classes > 2])
+        self.in_use = model.effects_in_use(n_classes)
         self.scale = 0.8 * model.effect_sd * self.in_use
         self.effects = Effects.zeros(n_annotators, n_classes)
         #: By how much the log of each mean probability exceeds that of its median.
@@ -49,13 +48,12 @@ class NormalFamily:
     def _logits(self) -> Floats:
         return self.base + self.crowd.logits(self.crowd_scale) + self.effects.logits(self.scale)
 
-    def update(self, counts: Floats, kept: Kept) -> tuple[Floats, Floats]:
+    def update(self, counts: Floats, kept: Kept) -> Floats:
         counts = annotator_last(counts)
         seen = counts.sum(axis=1)
         for _ in range(self.steps):
             self._climb(counts, seen)
         self.steps = 1
-        median = softmax(self._logits())
         self.informative, self.confusion = (
             seen * kept.together.T,
             softmax(self._logits() + self.lift),
@@ -70,8 +68,7 @@ class NormalFamily:
         for_bias = np.clip(2 * kept.alone - kept.together, kept.together, 1)
         determined[1] = Curvature(seen * for_bias.T, self.confusion, self.scale).determined()[1]
         self._learn_scales(determined)
-        geometric = median / (median * np.exp(self.lift)).sum(axis=1, keepdims=True)
-        return self.confusion.transpose(2, 0, 1), geometric.transpose(2, 0, 1)
+        return self.confusion.transpose(2, 0, 1)
 
     def _climb(self, counts: Floats, seen: Floats) -> None:
         """One Newton step for the population, then one for each annotator."""
