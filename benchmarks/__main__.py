@@ -37,9 +37,8 @@ def main() -> None:
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"no section {', '.join(unknown)}. Choose from {', '.join(SECTIONS)}.")
     packages = ", ".join(f"{name} {version(name)}" for name in ("bayescrowd", "pymc", "nutpie"))
-    print(
-        f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, {packages}"
-    )
+    machine = f"{platform.machine()}, {os.cpu_count()} cores"
+    print(f"{machine}, Python {platform.python_version()}, {packages}")
     for name in options.sections or SECTIONS:
         start = time.perf_counter()
         SECTIONS[name](options.quick)

@@ -26,6 +26,7 @@ def fit_folder(
     *,
     scheduler: str,
     report: bool,
+    recipe: Callable[..., Fit] | None = None,
     finish: Callable[[Fit], Fit] | None = None,
     gold: str | None = None,
     **reading: Any,
@@ -47,6 +48,7 @@ def fit_folder(
             scheduler=scheduler,
             options=options,
             gold=gold,
+            recipe=recipe,
             finish=finish,
             say=say,
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from itertools import batched
 from typing import TYPE_CHECKING, Any
@@ -74,9 +74,10 @@ class ClusterItems:
     client: Client
     parts: Sequence[Future]
     labels_per_annotator: NDArray[np.int64]
+    annotator_weight: Floats | None
 
     def total[Sums: tuple[Any, ...]](self, sweep: Callable[..., Sums], *arguments: Floats) -> Sums:
-        shared = self.client.submit(_Sweep, sweep, *arguments, pure=False)
+        shared = self.client.submit(_Sweep, sweep, self.annotator_weight, *arguments, pure=False)
         sums = self.client.map(_sweep_part, self.parts, sweep=shared, pure=False)
         # A fixed tree, so that rounding does not depend on which worker finishes first.
         while len(sums) > 1:
@@ -86,11 +87,15 @@ class ClusterItems:
 
 
 class _Sweep:
-    def __init__(self, function: Callable[..., Any], *arguments: Floats) -> None:
-        self.function, self.arguments = function, arguments
+    def __init__(
+        self, function: Callable[..., Any], weight: Floats | None, *arguments: Floats
+    ) -> None:
+        self.function, self.weight, self.arguments = function, weight, arguments
 
 
 def _sweep_part(patterns: Patterns, sweep: _Sweep) -> Any:
+    if sweep.weight is not None:
+        patterns = replace(patterns, weight=sweep.weight)
     return sweep.function(*sweep.arguments, patterns)
 
 

@@ -53,6 +53,7 @@ def fit_on_cluster(
     scheduler: str,
     options: Options | None = None,
     gold: Gold | None = None,
+    recipe: Callable[..., Fit] | None = None,
     finish: Callable[[Fit], Fit] | None = None,
     say: Callable[[str], None] = lambda text: None,
 ) -> Fit:
@@ -62,8 +63,10 @@ def fit_on_cluster(
 
     Parameters
     ----------
-    finish
-        Adds calibration, checks and verdicts to the fit. The parts are scored by its result.
+    recipe
+        `recipe(labels, settings, run=run)` makes the finished fit, by which the parts are scored.
+        It sees the sample, but the `run` that it is given fits all the labels. Without it, the
+        result is the bare fit of `model`.
     say
         Is told what became of the rows, before fitting starts.
 
@@ -95,16 +98,24 @@ def fit_on_cluster(
             sample = _sample(client, held, whole, settings.seed)
         say(_accounting(sample, whole))
         check_size(sample)
-        model.validate(sample)
         patterns = start(client, _lay_out, held.numbers, held)
-        items = ClusterItems(client, patterns, whole.labels_per_annotator)
-        posterior = approx.approximate(model, sample, items, settings)
-        del items, patterns
 
-        summary = approx.item_summary(model, posterior, Patterns.of(sample))
-        groups = {"posterior": posterior, "item_summary": summary}
-        fit = mark_approximate(assemble(sample, model, settings, groups))
+        def run_on_cluster(estimator: Estimator, data: Labels, settings: Settings) -> Fit:
+            assert isinstance(estimator, Model)
+            estimator.validate(data)
+            counts, weight = whole.labels_per_annotator, data.annotator_weight
+            items = ClusterItems(client, patterns, counts, weight)
+            posterior = approx.approximate(estimator, data, items, settings)
+            summary = approx.item_summary(estimator, posterior, Patterns.of(data))
+            groups = {"posterior": posterior, "item_summary": summary}
+            return mark_approximate(assemble(data, estimator, settings, groups))
+
+        if recipe is None:
+            fit = run_on_cluster(model, sample, settings)
+        else:
+            fit = recipe(sample, settings, run=run_on_cluster)
         fit = _for_whole(finish(fit) if finish else fit, whole)
+        patterns.clear()
         with progress_bar("writing items", show=settings.progress):
             held.put("fit", _without_items(fit))
             results(start(client, _write_items, held.numbers, held, items_folder))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import digamma, expit, polygamma
 
 from bayescrowd.data.labels import Floats
-from bayescrowd.inference.approx.family import Kept, dirichlet_means, draw_dirichlet, widened
+from bayescrowd.inference.approx.family import Kept, dirichlet_mean, draw_dirichlet, widened
 from bayescrowd.models.beta_binomial import RATES, BetaBinomial
 from bayescrowd.models.draws import Params
 
@@ -36,7 +36,7 @@ class BetaFamily:
         mean, scale = expit(point[0]), self.model.scale_minimum + np.exp(point[1])
         return mean, scale, np.where(np.eye(2), mean[:, None], 1 - mean[:, None]) * scale[:, None]
 
-    def update(self, counts: Floats, kept: Kept) -> tuple[Floats, Floats]:
+    def update(self, counts: Floats, kept: Kept) -> Floats:
         mean, scale, prior = self._population(self.centre)
         self.prior, self.rows = prior, widened(prior, counts, kept.together)
         each = widened(prior, counts, _marginal(prior, counts, kept))
@@ -61,7 +61,7 @@ class BetaFamily:
         # Half a step, since the two are correlated and the curvature is only expected.
         step = 0.5 * np.array(gradient) / self.precision
         self.centre = self.centre + step.clip(-LONGEST_STEP, LONGEST_STEP)
-        return dirichlet_means(prior + counts)
+        return dirichlet_mean(prior + counts)
 
     def draws(self, prevalence: Floats, rng: np.random.Generator) -> Iterator[Params]:
         for shares in prevalence:

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from bayescrowd.data.labels import Floats
-from bayescrowd.inference.approx.family import Kept, dirichlet_means, draw_dirichlet, widened
+from bayescrowd.inference.approx.family import Kept, dirichlet_mean, draw_dirichlet, widened
 from bayescrowd.models.dawid_skene import DawidSkene
 from bayescrowd.models.draws import CONFUSION_DIMS, Params
 
@@ -20,9 +20,9 @@ class DirichletFamily:
         self.prevalence_count = model.prevalence_count
         self.prior = model.prior_counts(n_classes)
 
-    def update(self, counts: Floats, kept: Kept) -> tuple[Floats, Floats]:
+    def update(self, counts: Floats, kept: Kept) -> Floats:
         self.rows = widened(self.prior, counts, kept.together)
-        return dirichlet_means(self.prior + counts)
+        return dirichlet_mean(self.prior + counts)
 
     def draws(self, prevalence: Floats, rng: np.random.Generator) -> Iterator[Params]:
         for _ in prevalence:

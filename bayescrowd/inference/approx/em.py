@@ -1,4 +1,8 @@
-"""Variational EM. It meets the labels only as sums over items, wherever those are held."""
+"""Variational EM. It meets the labels only as sums over items, wherever those are held.
+
+The E step uses mean probabilities, as zero-order collapsed variational Bayes does. Mean field's
+geometric means count against any class whose rows are uncertain, which shrinks the rare ones.
+"""
 
 from collections.abc import Callable
 from copy import copy, deepcopy
@@ -10,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from bayescrowd.data.labels import Floats
-from bayescrowd.inference.approx.family import Family, Kept, dirichlet_means
+from bayescrowd.inference.approx.family import Family, Kept, dirichlet_mean
 from bayescrowd.inference.diagnostics import PERMUTATION_GAIN
 from bayescrowd.kernels.information import missing_information
 from bayescrowd.kernels.mixture import expected_counts
@@ -101,8 +105,8 @@ class _EM:
         self.prior = np.full(len(weights), family.prevalence_count)
         self.shares, self.confusion = weights, table
         self.kept = Kept(*np.ones((2, *table.shape[:2])))
-        #: The weights and table that the last M step gave, and those for the next E step.
-        self.found = self.ahead = (weights, table)
+        #: The weights and table for the next E step.
+        self.ahead = (weights, table)
         self.rounds, self.streak = 0, -PLAIN_ROUNDS
 
     def converge(self, report: Callable[[float], None]) -> bool:
@@ -122,17 +126,17 @@ class _EM:
         self.counts = self.items.total(expected_counts, *self.ahead)
         if measure:
             self.kept = self._information_kept()
-        self.shares, weights = dirichlet_means(self.prior + self.counts.components)
-        self.confusion, table = self.family.update(self.counts.labels, self.kept)
+        shares = dirichlet_mean(self.prior + self.counts.components)
+        confusion = self.family.update(self.counts.labels, self.kept)
         # Momentum starts again when it has carried the table against EM's own direction.
-        turned = ((table - self.ahead[1]) * (table - self.found[1])).sum() < 0
+        turned = ((confusion - self.ahead[1]) * (confusion - self.confusion)).sum() < 0
         self.streak = min(self.streak, 0) + 1 if turned else self.streak + 1
         momentum = min(max(self.streak - 1, 0) / (max(self.streak, 0) + 2), MOST_MOMENTUM)
-        weights_ahead, table_ahead = (
-            np.clip(new + momentum * (new - old), new / 2, 1)
-            for new, old in zip((weights, table), self.found)
+        self.ahead = (
+            _onward(self.shares, shares, momentum),
+            _onward(self.confusion, confusion, momentum),
         )
-        self.found, self.ahead = (weights, table), (weights_ahead, table_ahead)
+        self.shares, self.confusion = shares, confusion
         self.rounds += 1
 
     def _information_kept(self) -> Kept:
@@ -144,6 +148,10 @@ class _EM:
         crowd = missing.sum(axis=1, keepdims=True) / (complete.sum(axis=0) + 1e-9)
         lost = (missing + POOLING * crowd) / (complete + POOLING)
         return Kept(*np.clip(1 - lost, LEAST_KEPT, 1))
+
+
+def _onward(old: Floats, new: Floats, momentum: float) -> Floats:
+    return np.clip(new + momentum * (new - old), new / 2, 1)
 
 
 def _prevalence_response(em: _EM) -> float:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
-from scipy.special import digamma
 
 from bayescrowd.data.labels import Floats
 from bayescrowd.models.draws import Params
@@ -26,11 +25,13 @@ class Family(Protocol):
 
     #: The axes of each variable of a draw.
     dims: ClassVar[dict[str, tuple[str, ...]]]
-    #: The parameter of the prevalence's symmetric Dirichlet prior.
-    prevalence_count: float
 
-    def update(self, counts: Floats, kept: Kept) -> tuple[Floats, Floats]:
-        """The M step. Returns `E[confusion]` and `exp(E[log confusion])`.
+    @property
+    def prevalence_count(self) -> float | tuple[float, ...]:
+        """The prevalence's Dirichlet prior: one count, or one for each class."""
+
+    def update(self, counts: Floats, kept: Kept) -> Floats:
+        """The M step. Returns the mean confusion.
 
         Parameters
         ----------
@@ -44,11 +45,8 @@ class Family(Protocol):
         """The other variables of the model, once for each row of `prevalence`."""
 
 
-def dirichlet_means(counts: Floats) -> tuple[Floats, Floats]:
-    """The arithmetic and geometric means of Dirichlet distributions along the last axis."""
-    total = counts.sum(axis=-1, keepdims=True)
-    # The floor keeps every pattern possible under a prior count near zero.
-    return counts / total, np.exp(np.maximum(digamma(counts) - digamma(total), -100))
+def dirichlet_mean(counts: Floats) -> Floats:
+    return counts / counts.sum(axis=-1, keepdims=True)
 
 
 def widened(prior: Floats, counts: Floats, kept: Floats) -> Floats:

@@ -134,7 +134,7 @@ class NormalFamily:
         room[0] += self.model.skill_sd**2
         absorbed = room * determined / (room * determined + each * self.scale**2 + 1 - self.in_use)
         determined = determined * (1 - absorbed / self.n_annotators)
-        prior = np.where(self.in_use, self.scale / self.model.effect_sd, 1) ** 2
+        prior = np.divide(self.scale, self.model.effect_sd, np.ones(3), where=self.in_use > 0) ** 2
         factor = np.sqrt((self.effects.squares() + 1) / (determined + prior)).clip(0.7, 1.4)
         self.scale, self.effects = self.scale * factor, self.effects.rescaled(1 / factor)
         self.log_scale_sd = (2 * determined**2 / (each * self.n_annotators) + 2 * prior) ** -0.5
