@@ -26,6 +26,8 @@ _HOMES = {
     "FitWarning": "result.notice",
     "load": "result.fit",
     "fit": "pipeline.fit",
+    "compare": "pipeline.compare",
+    "checks": "analysis.checks",
     "decide": "analysis.decisions",
     "trade_off": "analysis.decisions",
     "soft_labels": "analysis.joint",

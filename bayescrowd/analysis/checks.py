@@ -154,8 +154,7 @@ def _banded(data: Labels) -> tuple[Labels, Callable[[Labels], Answers]]:
     def code(labels: Labels) -> Answers:
         return edges.searchsorted(labels.class_values)[labels.label]
 
-    names = [f"{low:.4g} to {high:.4g}" for low, high in zip(edges, edges[1:])]
-    classes = (f"up to {edges[0]:.4g}", *names, f"over {edges[-1]:.4g}")
+    classes = (*(f"≤{edge:.4g}" for edge in edges), f">{edges[-1]:.4g}")
     return replace(data.with_labels(code(data)), classes=classes), code
 
 

@@ -90,14 +90,16 @@ def loglik_and_gradient(
 
 
 @kernel
-def item_loglik(
+def item_posterior(
     known: Floats,
+    share: Floats,
     population: tuple[float, float, float],
     raters: tuple[Floats, Floats, Floats],
     data: Ratings,
-) -> Floats:
-    """Each item's log likelihood, at its `known` value or, where that is NaN, over all values.
+) -> tuple[Floats, Floats, Floats]:
+    """Each item's log likelihood, its mean value, and the quantile at its `share`.
 
+    An item has its `known` value or, where that is NaN, is integrated over all values.
     `population` is the degrees of freedom, centre and scale of the values' Student's t, and
     `raters` the bias, gain and noise. The integrand is narrow and may have several peaks, so
     the nodes crowd around the best of a few candidates and thin out with distance.
@@ -105,7 +107,7 @@ def item_loglik(
     (freedom, centre, scale), (bias, gain, noise) = population, raters
     log_norm = math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2)
     log_norm -= math.log(scale * math.sqrt(freedom * math.pi))
-    loglik = np.empty(len(known))
+    loglik, mean, quantile = np.empty(len(known)), known.copy(), known.copy()
     for i in range(len(known)):
         low, high = np.int64(data.start[i]), np.int64(data.start[i + 1])
         if not math.isnan(known[i]):
@@ -131,11 +133,16 @@ def item_loglik(
             growth *= ratio
         joint = _log_density(nodes, low, high, raters, data)
         _add_population(joint, nodes, population)
-        peak, total = joint[np.argmax(joint)], 0.0
+        peak, total, moment = joint[np.argmax(joint)], 0.0, 0.0
         for q in range(NODES):
-            total += spacing[q] * math.exp(joint[q] - peak)
-        loglik[i] = log_norm + peak + math.log(total)
-    return loglik
+            joint[q] = spacing[q] * math.exp(joint[q] - peak)
+            total, moment = total + joint[q], moment + joint[q] * nodes[q]
+        loglik[i], mean[i] = log_norm + peak + math.log(total), moment / total
+        q, left = 0, share[i] * total
+        while left >= joint[q] and q < NODES - 1:
+            q, left = q + 1, left - joint[q]
+        quantile[i] = nodes[q] + spacing[q] * (min(left / joint[q], 1.0) - 0.5)
+    return loglik, mean, quantile
 
 
 @kernel

@@ -14,6 +14,7 @@ from scipy.special import softmax
 from bayescrowd.data import DataError, Labels
 from bayescrowd.data.errors import listed
 from bayescrowd.data.labels import Floats
+from bayescrowd.data.ordering import natural_order
 from bayescrowd.kernels import hierarchy
 from bayescrowd.models.base import Model
 from bayescrowd.models.draws import CONFUSION_DIMS, Params
@@ -73,6 +74,17 @@ class Ordinal(Model):
                 f"{data.source}: ordinal needs the classes in order, and they are "
                 f"{listed(data.classes)}. List them from lowest to highest with --classes."
             )
+
+    def cautions(self, data: Labels) -> list[tuple[str, str]]:
+        names = pd.Index(data.classes)
+        as_sorted = (natural_order(names) == np.arange(len(names))).all()
+        if len(names) < 3 or not as_sorted or names.str.contains(r"\d").all():
+            return []
+        message = (
+            f"ordinal takes the classes in their alphabetical order, {listed(names)}. If the "
+            "scale runs otherwise, list them from lowest to highest with --classes."
+        )
+        return [("class_order", message)]
 
     def build(self, data: Labels) -> pm.Model:
         import pymc as pm
@@ -156,7 +168,11 @@ class Ordinal(Model):
 
     def summarise_items(self, posterior: xr.Dataset, data: Labels, interval: float) -> xr.Dataset:
         items = super().summarise_items(posterior, data, interval)
-        return items.assign(expected_grade=("item", items["probability"].to_numpy() @ grades(data)))
+        columns = self.item_columns(items["probability"].to_numpy(), data)
+        return items.assign({name: ("item", values) for name, values in columns.items()})
+
+    def item_columns(self, probability: Floats, data: Labels) -> dict[str, Floats]:
+        return {"expected_grade": probability @ grades(data)}
 
 
 def grades(data: Labels) -> Floats:

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, Self
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+from scipy.constants import golden
 
 from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.data.spelling import number_names
 from bayescrowd.kernels import ratings
 from bayescrowd.models.base import Model, Simulation
-from bayescrowd.models.draws import SAMPLE_DIMS, Params, each_draw, interval_bounds
+from bayescrowd.models.draws import Params, each_draw, interval_bounds
 
 if TYPE_CHECKING:
     import pymc as pm
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 EFFECTS = ("bias", "gain", "noise")
 #: Degrees of freedom. Heavy tails let an item be extreme, and an annotator ignore the items,
 #: without moving the scale of all the others.
-VALUE_FREEDOM, GAIN_FREEDOM = 4.0, 3.0
+VALUE_FREEDOM, GAIN_FREEDOM = 10.0, 3.0
 #: In standard units: the width of blunders, the least noise, and the furthest rating.
 BLUNDER_WIDTH, LEAST_NOISE, FURTHEST = 5.0, 1e-3, 1e9
 
@@ -61,7 +62,7 @@ class Scalar(Model):
 
         rating[i, j]   ~ Normal(bias[j] + gain[j] * value[i], noise[j])
                          or, with probability blunder_rate, Cauchy(0, 5)
-        value[i]       ~ StudentT(4, value_mean, value_scale)
+        value[i]       ~ StudentT(10, value_mean, value_scale)
         bias[j]        ~ Normal(0, s1)
         gain[j]        ~ StudentT(3, 1, s2)
         noise[j]       = hypot(noise_floor, LogNormal(log(typical_noise), s3))
@@ -85,6 +86,8 @@ class Scalar(Model):
         "crowd_sd",
         "blunder_rate",
     )
+    # The many values turn round long before the annotators have moved as a body.
+    least_depth: ClassVar[int] = 6
 
     bias_sd: float = 0.5
     gain_sd: float = 0.2
@@ -140,7 +143,11 @@ class Scalar(Model):
             # A gold item's coordinate is left to a standard prior that nothing depends on.
             free = setting("free", ~known)
             seen = pm.StudentT(
-                "seen_z", VALUE_FREEDOM, mu=free * mean, sigma=free * spread + 1 - free, dims="item"
+                "seen_z",
+                setting("value_freedom", VALUE_FREEDOM),
+                mu=free * mean,
+                sigma=free * spread + 1 - free,
+                dims="item",
             )
             gold = setting("gold", np.nan_to_num(ruler.standard(_gold_values(data))))
             value = pm.Deterministic("value", free * (seen - level) / stretch + gold, dims="item")
@@ -204,27 +211,41 @@ class Scalar(Model):
         return posterior.assign(changed)
 
     def summarise_items(self, posterior: xr.Dataset, data: Labels, interval: float) -> xr.Dataset:
-        draws, gold = posterior["value"], _gold_values(data)
-        low, high = np.quantile(draws, interval_bounds(interval), axis=(0, 1))
-        columns = {
-            "value": draws.mean(SAMPLE_DIMS).to_numpy(),
-            "value_low": low,
-            "value_high": high,
-        }
-        return xr.Dataset(
-            {name: ("item", np.where(np.isnan(gold), v, gold)) for name, v in columns.items()}
-        )
+        draws = posterior["value"].to_numpy().reshape(-1, data.n_items)
+        return _value_table(draws.mean(axis=0), draws, data, interval)
+
+    def new_values(self, draws: Iterable[Params], data: Labels, interval: float) -> xr.Dataset:
+        """The item summary of other ratings, given draws for the annotators of `data`."""
+        means, values = zip(*(parts[1:] for parts in self._integrate(draws, data)))
+        return _value_table(np.mean(means, axis=0), np.array(values), data, interval)
 
     def item_loglik(self, posterior: xr.Dataset, data: Labels) -> Iterator[Floats]:
-        ruler = Ruler(*(float(posterior[name][0, 0]) for name in Ruler._fields))
-        arrays, known = self._ratings(data, ruler), ruler.standard(_gold_values(data))
-        for params in each_draw(posterior):
-            centre, scale = ruler.standard(params["value_mean"]), params["value_scale"] / ruler.unit
-            raters = params["bias"] / ruler.unit, params["gain"], params["noise"] / ruler.unit
-            loglik = ratings.item_loglik(
-                known, (VALUE_FREEDOM, float(centre), float(scale)), raters, arrays
+        return (parts[0] for parts in self._integrate(each_draw(posterior), data))
+
+    def _integrate(
+        self, draws: Iterable[Params], data: Labels
+    ) -> Iterator[tuple[Floats, Floats, Floats]]:
+        """For each draw, the items' log likelihoods, their mean values and one value of each."""
+        for n, params in enumerate(draws):
+            if n == 0:
+                ruler = Ruler(*(float(params[name]) for name in Ruler._fields))
+                arrays, known = self._ratings(data, ruler), ruler.standard(_gold_values(data))
+            centre, unit = ruler.centre, ruler.unit
+            # Golden-ratio steps cover the quantiles more evenly than random numbers would.
+            share = np.full(data.n_items, (0.5 + n * golden) % 1)
+            loglik, mean, value = ratings.item_posterior(
+                known,
+                share,
+                (
+                    VALUE_FREEDOM,
+                    float(params["value_mean"] - centre) / unit,
+                    float(params["value_scale"]) / unit,
+                ),
+                (params["bias"] / unit, params["gain"], params["noise"] / unit),
+                arrays,
             )
-            yield loglik - data.labels_per_item * np.log(ruler.unit)
+            loglik -= data.labels_per_item * np.log(unit)
+            yield loglik, centre + unit * mean, centre + unit * value
 
     def components(self, params: Params) -> NoReturn:
         raise DataError("The scalar model estimates values, so it has no class probabilities.")
@@ -254,6 +275,14 @@ class Scalar(Model):
         gold_codes[known] = codes[design.n_labels :]
         labels = design.with_labels(codes[: design.n_labels]).with_gold(gold_codes)
         return Simulation(replace(labels, classes=number_names(distinct), item_prior=None), value)
+
+
+def _value_table(mean: Floats, draws: Floats, data: Labels, interval: float) -> xr.Dataset:
+    low, high = np.quantile(draws, interval_bounds(interval), axis=0)
+    columns, gold = {"value": mean, "value_low": low, "value_high": high}, _gold_values(data)
+    return xr.Dataset(
+        {name: ("item", np.where(np.isnan(gold), v, gold)) for name, v in columns.items()}
+    )
 
 
 def _gold_values(data: Labels) -> Floats:

@@ -41,8 +41,9 @@ def plot_check(check: Check | Fit, name: str = "patterns", *, ax: Axes | None = 
             )
         check = found[name]
     ax = style.axes(ax)
-    style.titles(ax, f"{check.title}: {check.verdict}")
+    title = f"{check.title}: {check.verdict}"
     if check.table.empty:
+        style.titles(ax, title)
         ax.text(0.5, 0.5, check.text, ha="center", transform=ax.transAxes, parse_math=False)
         ax.set_axis_off()
         return ax
@@ -65,6 +66,7 @@ def plot_check(check: Check | Fit, name: str = "patterns", *, ax: Axes | None = 
     if check.name != "pairs":
         ax.set_ylim(bottom=0)
     style.titles(ax, x=x, y=y)
+    style.legend_above(ax, title)
     return ax
 
 
@@ -81,7 +83,6 @@ def _draw(ax: Axes, table: pd.DataFrame) -> None:
             observed = table["observed"][chosen]
             ax.plot(at[chosen], observed, marker, color=color, ms=4, clip_on=False, label=label)
     ax.use_sticky_edges = False
-    ax.margins(x=0.02, y=0.15)
+    ax.margins(x=0.02, y=0.05)
     crowded = {"rotation": 90, "va": "center", "fontsize": "x-small"} if len(at) > 12 else {}
-    style.ticks(ax, "x", table.index, width=26, **crowded)
-    style.legend(ax, loc="upper center", ncols=3)
+    style.ticks(ax, "x", table.index, width=34, **crowded)

@@ -1,0 +1,101 @@
+"""The compare command."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bayescrowd.cli import reading, sampling
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_DIGITS = {"max_pareto_k": ".2f", "accuracy": ".3f", "log_loss": ".3f", "rmse": ".4g", "mae": ".4g"}
+
+
+def compare(
+    models: Annotated[str, typer.Option(metavar="A,B,C", help="The models to compare.")],
+    source: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="LABELS", help="A table, a platform's export or its folder, or - for stdin."
+        ),
+    ] = None,
+    example: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Use a built-in data set: dentists.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the table as CSV.")
+    ] = None,
+    method: sampling.Method = "auto",
+    seed: sampling.Seed = 0,
+    draws: sampling.Draws = 500,
+    tune: sampling.Tune = 400,
+    chains: sampling.Chains = 4,
+    format: reading.Format = None,
+    item: reading.Item = None,
+    annotator: reading.Annotator = None,
+    label: reading.Label = None,
+    question: reading.Question = None,
+    classes: reading.Classes = None,
+    gold: reading.Gold = None,
+    repeats: reading.Repeats = "keep",
+    missing: reading.Missing = None,
+    decimal: reading.Decimal = None,
+    sheet: reading.Sheet = None,
+) -> None:
+    """Rank models by how well they predict an item left out. Gold is held back, and scored."""
+    from bayescrowd import data
+    from bayescrowd.inference.settings import Settings
+    from bayescrowd.pipeline.compare import compare_labels, entrants, is_numeric
+    from bayescrowd.result.atomic import staged
+
+    if (source is None) == (example is None):
+        raise data.DataError("Give either a file of labels or --example dentists.")
+    chosen, settings = entrants(models), Settings(method, seed, draws, tune, chains)
+    labels = data.read(
+        source or data.example(str(example)),
+        format=format,
+        item=item,
+        annotator=annotator,
+        label=label,
+        question=question,
+        classes=classes,
+        gold=gold,
+        repeats=repeats,
+        numeric=is_numeric(chosen),
+        missing=missing,
+        decimal=decimal,
+        sheet=sheet,
+    )
+    print(data.accounting(labels), file=sys.stderr)
+    table, notices = compare_labels(labels, chosen, settings)
+    for notice in notices:
+        print(f"warning: {notice}", file=sys.stderr)
+    print(_as_text(table), *_reading_of(table), sep="\n\n")
+    if out:
+        with staged(out.parent) as stage:
+            data.write_csv(table, stage / out.name)
+
+
+def _as_text(table: "pd.DataFrame") -> str:
+    cells = {}
+    for name, column in table.items():
+        digits = _DIGITS.get(str(name), ".1f") if column.dtype == float else ""
+        cells[name] = [f"{v:{digits}}" if known else "" for v, known in zip(column, column.notna())]
+    return table.assign(**cells).reset_index().to_string(index=False)
+
+
+def _reading_of(table: "pd.DataFrame") -> list[str]:
+    if "elpd_loo" not in table or table["elpd_loo"].count() < 2:
+        return []
+    best, second = table.index[:2]
+    gap, error = -table["elpd_diff"].iloc[1], table["diff_se"].iloc[1]
+    # Below 4 the standard error of a difference is itself unreliable.
+    clear = gap > max(2 * error, 4)
+    lead = "predicts the labels best" if clear else "is ahead, but not clearly"
+    caveat = "Predicting the labels is not finding the truth: " + (
+        "the gold columns measure that." if "n_gold" in table else "give --gold to measure that."
+    )
+    return [f"{best} {lead}: {gap:.1f} ± {error:.1f} above {second}.\n{caveat}"]
