@@ -4,6 +4,7 @@ from bayescrowd.plots.annotators import plot_sensitivity_specificity, plot_shrin
 from bayescrowd.plots.calibration import plot_reliability
 from bayescrowd.plots.checks import plot_check
 from bayescrowd.plots.densities import plot_densities
+from bayescrowd.plots.effects import plot_bias, plot_difficulty, plot_leniency, plot_values
 from bayescrowd.plots.heatmaps import plot_confusability, plot_confusion
 from bayescrowd.plots.objective import plot_objective
 from bayescrowd.plots.overview import plot_accuracy, plot_labels, plot_labels_needed, plot_trade_off
@@ -12,17 +13,21 @@ from bayescrowd.plots.votes import plot_vote_patterns
 
 __all__ = [
     "plot_accuracy",
+    "plot_bias",
     "plot_check",
     "plot_confusability",
     "plot_confusion",
     "plot_densities",
+    "plot_difficulty",
     "plot_labels",
     "plot_labels_needed",
+    "plot_leniency",
     "plot_objective",
     "plot_population",
     "plot_reliability",
     "plot_sensitivity_specificity",
     "plot_shrinkage",
     "plot_trade_off",
+    "plot_values",
     "plot_vote_patterns",
 ]
