@@ -27,6 +27,8 @@ MOST_LABELS = 30_000
 RATING_BANDS = 5
 #: A misfit is clear when a discrepancy is this many times what 1 simulation in 20 reaches.
 CLEAR = 1.75
+#: What a user is told to try when items agree more unevenly than the model allows.
+FOR_UNEVEN_ITEMS = ("item-response", "minimax")
 
 FITS, DOUBTFUL, MISFIT, NOT_CHECKED = "fits", "doubtful", "misfit", "not checked"
 COLUMNS = ("observed", "expected", "low", "high", "out_of", "z")
@@ -212,25 +214,35 @@ def _worst(name: str, table: pd.DataFrame) -> str:
 
 def _poor_fit(fit: Fit, failed: list[Check]) -> Notice:
     clearest = max(failed, key=lambda check: check.table["z"].abs().max())
-    if fit.model.numeric:
-        advice = (
-            "If ratings pile up at an end of the scale or take few values, try --model ordinal; "
-            "if they are skewed, fit their logarithms."
-        )
-    elif clearest.name == "pairs" and clearest.table["z"].max() > -clearest.table["z"].min():
-        advice = (
-            "Look at whether these annotators copy each other or share a source. --model auto "
-            "counts such shared evidence once."
+    if "calibration" in fit.details:
+        effect = (
+            "The item probabilities are calibrated to allow for such misfit, but the intervals for "
+            "annotators and prevalence are likely too narrow."
         )
     else:
-        others = [f"--model {m}" for m in ("item-response", "minimax") if m != fit.model.name]
-        advice = (
-            f"Items may differ in how hard or how misleading they are: try {' or '.join(others)}, "
-            "and weigh the models with `bayescrowd compare`."
-        )
+        effect = "Its estimates may still be good, but its intervals are likely too narrow."
     return Notice(
         "poor_fit",
         f"The {fit.model.name} model does not fit these labels: "
-        f"{_worst(clearest.name, clearest.table)}. Its labels may still be good, but its "
-        f"intervals are likely too narrow. {advice}",
+        f"{_worst(clearest.name, clearest.table)}. {effect} {_advice(fit, clearest)}",
+    )
+
+
+def _advice(fit: Fit, check: Check) -> str:
+    if check.name == "pairs" and check.table["z"].max() > -check.table["z"].min():
+        can_discount = not fit.model.numeric and fit.name == fit.model.name
+        return "Look at whether these annotators copy each other or share a source" + (
+            ". --model auto counts such shared evidence once."
+            if can_discount
+            else ", and if so leave one out."
+        )
+    if fit.model.numeric:
+        return (
+            "If ratings pile up at an end of the scale or take few values, try --model ordinal; "
+            "if they are skewed, fit their logarithms."
+        )
+    others = [f"--model {name}" for name in FOR_UNEVEN_ITEMS if name != fit.model.name]
+    return (
+        f"Items may differ in how hard or how misleading they are: try {' or '.join(others)}, "
+        "and weigh the models with `bayescrowd compare`."
     )

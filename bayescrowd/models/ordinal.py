@@ -34,19 +34,21 @@ class Ordinal(Model):
 
         logit[j, c, k]  = -precision[j] * distance[c, k] + leniency[j] * height[k]
                           + popularity[k] + habit[j, k]
-        distance[c, k]  = step[0] + the steps between c and k, or 0 if k = c
+        distance[c, k]  = step[0] + the steps between c and k + curve * (k - c)^2, or 0 if k = c
         height[k]       = -1 for the first class, rising evenly to 1 for the last
         step[k]         ~ LogNormal(log(span / K), step_sd)
+        curve           ~ LogNormal(log(span / K^2), step_sd)
         popularity      ~ Normal(0, popularity_sd)
         log(precision), leniency, habit ~ Normal(0, s1), Normal(0, s2), Normal(0, s3)
         s1, s2, s3      ~ HalfNormal(precision_sd), HalfNormal(leniency_sd), HalfNormal(habit_sd)
         prevalence      ~ Dirichlet(prevalence_count)
 
     `step[0]` is the cost of any miss and `step[k]` the gap below class `k`, so grades need not
-    be evenly spaced. A habit is a liking for particular grades, such as the middle one; without
-    it, those who click one grade throughout would pull items towards that grade.
+    be evenly spaced. With the curve, leniency can move an annotator's likeliest label up a grade
+    and not only to the top. A habit is a liking for particular grades, such as the middle one;
+    without it, those who click one grade throughout would pull items towards that grade.
 
-    As in `Hierarchical`, NUTS moves the steps and popularity that the crowd as a whole shows,
+    As in `Hierarchical`, NUTS moves the distances and popularity that the crowd as a whole shows,
     which the labels pin down, and not the population's. The prior is the same.
     """
 
@@ -64,7 +66,7 @@ class Ordinal(Model):
     step_sd: float = 1.0
     popularity_sd: float = 0.5
     precision_sd: float = 1.0
-    leniency_sd: float = 0.5
+    leniency_sd: float = 1.0
     habit_sd: float = 0.5
 
     def validate(self, data: Labels) -> None:
@@ -109,12 +111,10 @@ class Ordinal(Model):
             share = setting("label_share", data.labels_per_annotator / data.n_labels)
             mean_log_precision = (share * log_precision).sum()
             mean_liking = (share * liking).sum(axis=1)
-            crowd_step = pm.Normal(
-                "crowd_step_z",
-                setting("step_log_median", np.log(self.span / data.n_classes)) + mean_log_precision,
-                setting("step_sd", self.step_sd),
-                dims="label",
-            )
+            median = setting("log_medians", self._log_medians(data)) + mean_log_precision
+            spread = setting("step_sd", self.step_sd)
+            crowd_step = pm.Normal("crowd_step_z", median[0], spread, dims="label")
+            crowd_curve = pm.Normal("crowd_curve_z", median[1], spread)
             crowd_liking = pm.Normal(
                 "crowd_liking_z",
                 mean_liking,
@@ -122,11 +122,13 @@ class Ordinal(Model):
                 dims="contrast",
             )
             step = pm.Deterministic("step", pt.exp(crowd_step - mean_log_precision), dims="label")
+            curve = pm.Deterministic("curve", pt.exp(crowd_curve - mean_log_precision))
             popularity = (crowd_liking - mean_liking)[:, None]
 
             position, precision = pt.cumsum(step), pt.exp(log_precision)
-            side = setting("side", np.sign(order[:, None] - order))
-            distance = side * (position[:, None] - position) + step[0] * side**2
+            apart = setting("apart", order[:, None] - order)
+            side = pt.sign(apart)
+            distance = side * (position[:, None] - position) + step[0] * side**2 + curve * apart**2
             logit = ops.zero_sum(popularity + liking) - distance[..., None] * precision
 
             pm.Deterministic("distance", distance, dims=("truth", "label"))
@@ -142,11 +144,17 @@ class Ordinal(Model):
     def effect_sd(self) -> Floats:
         return np.array([self.precision_sd, self.leniency_sd, self.habit_sd])
 
+    def _log_medians(self, data: Labels) -> Floats:
+        """Of a step and of the curve."""
+        return np.log([self.span / data.n_classes, self.span / data.n_classes**2])
+
     def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
         n_annotators, n_classes = data.n_annotators, data.n_classes
+        step, curve = self._log_medians(data)
         return {
             "prevalence": rough_solution(data, rng)[0],
-            "crowd_step_z": np.log(self.span / n_classes * rng.uniform(1.0, 1.5, n_classes)),
+            "crowd_step_z": step + rng.uniform(0, 0.4, n_classes),
+            "crowd_curve_z": curve - rng.uniform(0.5, 1.5),
             "crowd_liking_z": rng.normal(0, 0.1, n_classes - 1),
             "scale": self.effect_sd * rng.uniform(0.4, 0.7, 3),
             "precision_z": rng.normal(0, 0.3, n_annotators),
