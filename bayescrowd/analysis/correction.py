@@ -17,6 +17,9 @@ class Correction(NamedTuple):
         tempered   ∝ posterior ** (slope / (1 + overlap * (n - 1)))
         calibrated = (1 - vote_weight) * tempered + vote_weight * smoothed vote shares
 
+    Classes keep the posterior's order, so no label changes: where mixing would swap two classes,
+    they swap probabilities. A `vote_weight` of 1 gives the vote shares as they are.
+
     Attributes
     ----------
     overlap
@@ -41,10 +44,14 @@ class Correction(NamedTuple):
 
     def of_votes(self, probability: Floats, shares: Floats, n_labels: Floats) -> Floats:
         """The map itself, given what `smoothed_votes` returns."""
+        if self.vote_weight == 1:
+            return shares.copy()
         power = self.slope / (1 + self.overlap * np.maximum(n_labels - 1, 0))
         # Far in the tail, a mean over draws rests on one draw.
         tempered = softmax(power[:, None] * np.log(np.maximum(probability, 1e-30)), axis=1)
-        return (1 - self.vote_weight) * tempered + self.vote_weight * shares
+        mixed = (1 - self.vote_weight) * tempered + self.vote_weight * shares
+        np.put_along_axis(mixed, probability.argsort(axis=1), np.sort(mixed, axis=1), axis=1)
+        return mixed
 
 
 def smoothed_votes(data: Labels) -> tuple[Floats, Floats]:

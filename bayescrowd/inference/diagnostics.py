@@ -8,6 +8,8 @@ from bayescrowd.data import Labels
 from bayescrowd.models.draws import SAMPLE_DIMS, population_weights
 
 MAX_R_HAT, MIN_ESS = 1.05, 100
+#: Stands for infinity, which JSON lacks.
+STUCK_R_HAT = 99.0
 #: By how much renaming the classes must raise the crowd's summed hit rates to count.
 PERMUTATION_GAIN = 0.05
 
@@ -40,15 +42,15 @@ def diagnose(posterior: xr.Dataset, stats: xr.Dataset) -> dict[str, float | int]
         dtype=float,
     )
     varying = draws[..., np.ptp(draws, axis=(0, 1)) > 0]
-    if not varying.size:
-        varying = np.broadcast_to(np.arange(draws.shape[1], dtype=float), draws.shape[:2])[
-            ..., None
-        ]
+    divergences = int(stats["diverging"].sum())
+    # A chain that never moved has no variance within it, and so no R-hat.
+    if not varying.size or (np.ptp(varying, axis=1) == 0).all(axis=1).any():
+        return {"max_r_hat": STUCK_R_HAT, "min_ess_bulk": 1.0, "divergences": divergences}
     # R-hat needs two chains; the halves of one serve as well.
     half = varying.shape[1] // 2
     chains = varying if len(varying) > 1 else varying[0, : 2 * half].reshape(2, half, -1)
     return {
         "max_r_hat": float(np.max(array_stats.rhat(chains, chain_axis=0, draw_axis=1))),
         "min_ess_bulk": float(np.min(array_stats.ess(varying, chain_axis=0, draw_axis=1))),
-        "divergences": int(stats["diverging"].sum()),
+        "divergences": divergences,
     }

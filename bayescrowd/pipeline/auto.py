@@ -17,6 +17,9 @@ MAIN = Hierarchical(prevalence_count=2.0, population_sd=0.2)
 SECOND_NAME, SECOND_WEIGHT = "hierarchical-ability-only", 1 / 3
 #: The second member serves only item probabilities, for which this many draws are plenty.
 SECOND_DRAWS = 400
+#: It is left out past this many labels, where it brought no gain for its time, and if it gives the
+#: same label to a smaller share of items than this: it has then found another solution altogether.
+MOST_LABELS, LEAST_AGREEMENT = 50_000, 0.8
 
 
 def second_member(data: Labels) -> Hierarchical:
@@ -33,12 +36,14 @@ def run_auto(data: Labels, settings: Settings) -> Fit:
     """The averaged fit, not yet calibrated.
 
     With two classes an annotator's bias is half of what there is to learn, and a member without
-    it does harm. Large data get the main member alone, for speed.
+    it does harm.
     """
     fit = with_details(run(MAIN, data, settings), members=[MAIN.name])
-    if data.n_classes == 2 or is_large(data):
+    if data.n_classes == 2 or data.n_labels > MOST_LABELS or is_large(data):
         return fit
     other = run(second_member(data), data, fit.settings)
+    if (other.probabilities.argmax(1) == fit.probabilities.argmax(1)).mean() < LEAST_AGREEMENT:
+        return fit
     step = max(1, other.posterior.sizes["chain"] * other.posterior.sizes["draw"] // SECOND_DRAWS)
     kept = other.posterior.drop_vars("accuracy").isel(draw=slice(None, None, step))
     thinned = extended(other, posterior=kept.copy(deep=True))
