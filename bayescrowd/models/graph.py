@@ -52,7 +52,11 @@ def observe(data: Labels, weights: Tensor, logit: Tensor) -> Tensor:
 
 
 def observe_confusion(data: Labels, prevalence: Tensor, confusion: Tensor) -> Tensor:
-    """Add the labels' likelihood, for probabilities `(annotator, truth, label)`."""
+    """Add the labels' likelihood to the current model, with each item's true class summed out.
+
+    `prevalence` has the shape `(truth,)` and `confusion` `(annotator, truth, label)`. Gold items
+    and a classifier's priors in `data` are honoured.
+    """
     return observe(data, prevalence, pt.log(confusion).transpose(1, 2, 0))
 
 

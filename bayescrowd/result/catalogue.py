@@ -35,6 +35,9 @@ def describe(estimator: Estimator) -> dict[str, Any]:
 def restore(description: Mapping[str, Any]) -> Estimator:
     """The inverse of `describe`."""
     if description["built_in"]:
-        return ESTIMATORS[description["name"]](**description["settings"])
+        # JSON has no tuples.
+        values = description["settings"].items()
+        settings = {name: tuple(v) if isinstance(v, list) else v for name, v in values}
+        return ESTIMATORS[description["name"]](**settings)
     named: type[SavedModel] = type("SavedModel", (SavedModel,), {"name": description["name"]})
     return named(description["settings"])

@@ -4,10 +4,12 @@ import hashlib
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import h5py
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -77,14 +79,8 @@ def plain(value: Any) -> Any:
 
 
 def load(path: str | os.PathLike[str]) -> Parts:
-    _check_seal(Path(path))
+    _check(Path(path))
     tree = xr.load_datatree(path, engine="h5netcdf")
-    version = tree.attrs["format_version"]
-    if version > FORMAT_VERSION:
-        raise DataError(
-            f"{path} has format version {version}, and this bayescrowd reads up to "
-            f"{FORMAT_VERSION}. Upgrade bayescrowd to open it."
-        )
     record = json.loads(tree.attrs["bayescrowd"])
     groups = {name: node.to_dataset() for name, node in tree.children.items()}
     arrays = groups.pop("labels")
@@ -107,9 +103,18 @@ def load(path: str | os.PathLike[str]) -> Parts:
     )
 
 
-def _check_seal(path: Path) -> None:
+def _check(path: Path) -> None:
     if not path.is_file():
         raise DataError(f"{path} is not a file. Give the fit.nc that `bayescrowd fit` wrote.")
+    # The version comes first, because a later format need not end as this one does.
+    version = 0
+    with suppress(OSError, KeyError, RuntimeError, TypeError, ValueError), h5py.File(path) as file:
+        version = int(np.asarray(file.attrs["format_version"]).item())
+    if version > FORMAT_VERSION:
+        raise DataError(
+            f"{path} has the newer format version {version}, and this bayescrowd reads up to "
+            f"{FORMAT_VERSION}. Upgrade bayescrowd to open it."
+        )
     content = memoryview(path.read_bytes())
     body, seal = content[:-_SEAL_SIZE], content[-_SEAL_SIZE:]
     if seal != _MARK + hashlib.sha256(body).digest():
