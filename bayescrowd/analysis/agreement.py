@@ -1,6 +1,6 @@
 """Agreement between annotators, with no model: raw, and Krippendorff's alpha."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import krippendorff
 import numpy as np
@@ -59,7 +59,11 @@ def agreement(data: Labels, *, numeric: bool = False) -> Agreement:
 
 
 def _alpha(
-    data: Labels, paired: np.ndarray, code: np.ndarray, values: np.ndarray, level: str
+    data: Labels,
+    paired: np.ndarray,
+    code: np.ndarray,
+    values: np.ndarray,
+    level: Literal["nominal", "interval"],
 ) -> tuple[float | None, int]:
     most = MOST_CELLS // len(values) ** 2
     if len(paired) > most:

@@ -5,6 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 from scipy.special import ndtri
 
+from bayescrowd.analysis.correction import Correction
 from bayescrowd.analysis.crowd import mean_confusion, mean_of, newcomers
 from bayescrowd.data.labels import Floats
 from bayescrowd.models.draws import interval_bounds
@@ -12,6 +13,8 @@ from bayescrowd.result.fit import Fit
 
 #: An item's planned labels can come out in many ways. This many stand for them all.
 MOST_OUTCOMES = 64
+#: At 1, every gain would be 0 and there would be no order to ask in.
+MOST_OVERLAP = 0.9
 
 
 class Learner(Protocol):
@@ -29,6 +32,20 @@ class Learner(Protocol):
     def first_gains(self, items: np.ndarray, annotator: int) -> Floats: ...
     def gains(self, belief: Any, annotators: np.ndarray) -> Floats: ...
     def after(self, belief: Any, annotator: int) -> Any: ...
+
+
+def freshness(fit: Fit, n_labels: Any) -> Any:
+    """What one more label is worth after `n_labels` others, as a share of an independent one.
+
+    A calibration finds that an item's labels share errors, so that `n` of them are worth
+    `n / (1 + overlap * (n - 1))`. Its allowance for errors that all share counts as overlap too.
+    """
+    calibration = fit.details.get("calibration")
+    if calibration is None or calibration["source"] == "votes":
+        return np.ones(np.shape(n_labels))
+    correction = Correction(**calibration["correction"])
+    overlap = min(1 - (1 - correction.overlap) * (1 - correction.vote_weight), MOST_OVERLAP)
+    return (1 - overlap) / ((1 + overlap * (n_labels - 1)) * (1 + overlap * n_labels))
 
 
 class Classes:

@@ -84,7 +84,7 @@ def draw_labels(fit: Fit, n: int = 20, *, seed: int = 0) -> pd.DataFrame:
     source = rng.permutation(size)[np.arange(n) % size]
     columns = {}
     for at, probability in enumerate(probability_draws(fit)):
-        for column in np.flatnonzero(source == at):
+        for column in np.flatnonzero(source == at).tolist():
             codes = draw_rows(probability, (np.arange(n_items),), rng)
             columns[column] = pd.Categorical.from_codes(codes, fit.data.classes)
     return pd.DataFrame(

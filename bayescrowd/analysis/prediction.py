@@ -10,10 +10,13 @@ from bayescrowd.analysis.crowd import mean_of
 from bayescrowd.analysis.joint import bayesian_model
 from bayescrowd.analysis.prior import with_prior
 from bayescrowd.analysis.scoring import class_probabilities
-from bayescrowd.data import NO_GOLD, Labels, read
+from bayescrowd.data import NO_GOLD, DataError, Labels, read
 from bayescrowd.models.base import item_summary
+from bayescrowd.models.draws import Params, each_draw
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.tables import item_table
+
+VALUE_DRAWS = 400
 
 
 def predict(fit: Fit, labels: Any, *, prior: Any = None) -> pd.DataFrame:
@@ -30,12 +33,30 @@ def predict(fit: Fit, labels: Any, *, prior: Any = None) -> pd.DataFrame:
     prior : path or DataFrame, optional
         A classifier's probabilities for the new items, as for `fit`.
     """
+    if fit.model.numeric:
+        if prior is not None:
+            raise DataError(f"{fit.name} takes no --prior, which is for classes.")
+        return _values(fit, fit.model, read(labels, classes=fit.data.classes, numeric=True))
     bayesian_model(fit, "probabilities for new items")
     data = read(labels, classes=fit.data.classes)
     if prior is not None:
         data = with_prior(data, prior)
     probability = class_probabilities(fit, _with_base_rate(fit, data))[: data.n_items]
     return item_table(item_summary(probability), data)
+
+
+def _values(fit: Fit, model: Any, data: Labels) -> pd.DataFrame:
+    rng = np.random.default_rng(fit.settings.seed)
+    position = fit.data.annotators.get_indexer(data.annotators)
+    n_new = int((position < 0).sum())
+    position[position < 0] = fit.data.n_annotators + np.arange(n_new)
+
+    def matched(params: Params) -> Params:
+        new = model.new_annotators(params, n_new, rng)
+        return {**params, **{name: np.append(params[name], new[name])[position] for name in new}}
+
+    draws = map(matched, each_draw(fit.posterior, VALUE_DRAWS))
+    return item_table(model.new_values(draws, data, fit.settings.interval), data)
 
 
 def _with_base_rate(fit: Fit, data: Labels) -> Labels:

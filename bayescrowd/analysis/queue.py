@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from bayescrowd.analysis.decisions import about
-from bayescrowd.analysis.gain import Classes, Learner, Ratings
+from bayescrowd.analysis.gain import Classes, Learner, Ratings, freshness
 from bayescrowd.analysis.item_files import item_column
 from bayescrowd.analysis.workforce import Workforce, workforce
 from bayescrowd.data import NO_GOLD, DataError
@@ -62,7 +62,8 @@ def next_labels(
     """Choose the labels that would teach most. No pair is chosen twice, or has a label already.
 
     A pair's gain is the expected fall in the item's Brier score, given the labels already
-    planned for that item. For ratings it is the fall in variance. Gold items are left out.
+    planned for that item and, in a calibrated fit, less the errors that it would share with
+    them. For ratings it is the fall in variance. Gold items are left out.
 
     Parameters
     ----------
@@ -92,7 +93,7 @@ def next_labels(
     weight, notes = _weights(fit, weights)
     weight[fit.data.gold != NO_GOLD] = 0
 
-    plan = _Plan(learner, crew, weight)
+    plan = _Plan(fit, learner, crew, weight)
     # Where only certain pairs are on offer, they spread the work themselves.
     share = budget if crew.offered is not None else math.ceil(2 * budget / len(crew.names))
     cap = per_annotator or share
@@ -111,7 +112,9 @@ def next_labels(
     ).sort_values("gain", ascending=False, kind="stable", ignore_index=True)
     put_right = None
     if isinstance(learner, Classes) and fit.is_bayesian:
-        put_right = float(sum(learner.put_right(*entry) for entry in plan.beliefs.items()))
+        put_right = float(
+            sum(plan.fresh(i, 0) * learner.put_right(i, b) for i, b in plan.beliefs.items())
+        )
     least = WORTHWHILE if min_gain is None else min_gain
     worthwhile = int((gain >= least).sum())
     ran_out = crew.n_open(fit.data.n_items)[weight > 0].sum() == len(pairs)
@@ -125,8 +128,8 @@ class _Plan:
     Items are ranked as if no annotator were busy, so that one filling up changes no ranks.
     """
 
-    def __init__(self, learner: Learner, crew: Workforce, weight: Floats) -> None:
-        self.learner, self.crew, self.weight = learner, crew, weight
+    def __init__(self, fit: Fit, learner: Learner, crew: Workforce, weight: Floats) -> None:
+        self.fit, self.learner, self.crew, self.weight = fit, learner, crew, weight
         self.rows: list[tuple[int, int, float]] = []
         self.beliefs: dict[int, Any] = {}
         self.asked: dict[int, list[int]] = defaultdict(list)
@@ -154,21 +157,27 @@ class _Plan:
             self.load[worker] += 1
             heapq.heappush(heap, (-rank, len(self.asked[item]), item))
 
+    def fresh(self, item: int, planned: int | None = None) -> float:
+        """How much of an item's next label is new evidence."""
+        planned = len(self.asked[item]) if planned is None else planned
+        return float(freshness(self.fit, self.fit.data.labels_per_item[item] + planned))
+
     def _best(self, item: int, belief: Any, among: np.ndarray) -> tuple[int, float]:
         workers = np.flatnonzero(among)[:SHORTLIST]
         gains = self.learner.gains(belief, self.crew.code[workers])
-        return workers[gains.argmax()], float(self.weight[item] * gains.max())
+        return workers[gains.argmax()], float(self.weight[item] * self.fresh(item) * gains.max())
 
     def _candidates(self, budget: int) -> list[tuple[float, int, int]]:
         """A heap of the most doubtful items, as (-gain at most, labels planned, item)."""
-        doubt = self.weight * self.learner.doubt
+        weight = self.weight * freshness(self.fit, self.fit.data.labels_per_item)
+        doubt = weight * self.learner.doubt
         items = np.flatnonzero((self.weight > 0) & (self.crew.n_open(len(doubt)) > 0))
         if len(items) > (most := 20_000 + 3 * budget):
             items = items[np.argpartition(-doubt[items], most)[:most]]
         best = np.zeros(len(items))
         for annotator in np.unique(self.crew.code[:SHORTLIST]):
             best = np.maximum(best, self.learner.first_gains(items, annotator))
-        gains = (best * self.weight[items]).tolist()
+        gains = (best * weight[items]).tolist()
         heap = [(-gain, 0, item) for gain, item in zip(gains, items.tolist())]
         heapq.heapify(heap)
         return heap

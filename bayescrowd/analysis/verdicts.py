@@ -110,14 +110,14 @@ def _of_classes(fit: Fit) -> tuple[Skill, dict[int, str]]:
     sums = moments(np.maximum(mean_of(fit, "prevalence"), SLIP), confusion, data)
     skill, weights = class_skill(sums), population_weights(data)
     names = [quoted(name) for name in data.classes]
-    quirks = {}
+    quirks: dict[int, str] = {}
 
     use = confusion.mean(axis=1)
     usual = weights @ use
     lean = use - usual
     for j in np.flatnonzero(lean.max(axis=1) > np.maximum(LEAN, skill.error)):
         k = lean[j].argmax()
-        quirks[j] = (
+        quirks[int(j)] = (
             f"Biased towards {names[k]}: {use[j, k]:.0%} of answers on balanced classes, "
             f"against the crowd's {usual[k]:.0%}."
         )
@@ -130,7 +130,7 @@ def _of_classes(fit: Fit) -> tuple[Skill, dict[int, str]]:
     mixed = (rows > 0.5) & (rows - crowd > margin) & ~np.eye(data.n_classes, dtype=bool)
     for j, c, k in zip(*np.nonzero(mixed)):
         quirks.setdefault(
-            j,
+            int(j),
             f"Biased: answers {names[k]} for {rows[j, c, k]:.0%} of {names[c]} items, "
             f"against the crowd's {crowd[c, k]:.0%}.",
         )

@@ -25,8 +25,9 @@ def predict(
 
     fit = deciding.open_fit(saved)
     batch = data.read(source, classes=fit.data.classes, numeric=fit.model.numeric, **options)
-    batch = batch if prior is None else with_prior(batch, prior)
-    items = prediction.predict(fit, batch)
+    if prior is not None and not fit.model.numeric:
+        batch, prior = with_prior(batch, prior), None
+    items = prediction.predict(fit, batch, prior=prior)
     n_known = batch.annotators.isin(fit.data.annotators).sum()
     print(data.accounting(batch), file=sys.stderr)
     print(

@@ -90,10 +90,12 @@ def plot_accuracy(fit: Fit, *, ax: Axes | None = None) -> Axes:
         rows, at = table[chosen], place[chosen]
         if few:
             ax.hlines(at, rows[f"{name}_low"], rows[f"{name}_high"], color=color, alpha=0.6)
-        look = {"color": color, "label": verdict, "mew": 0, "rasterized": len(table) > 1000}
-        size = 7 if few else 6 if len(table) <= 1000 else 3
+        dense = len(table) > 1000
+        size, alpha = (7, 1.0) if few else (3 if dense else 6, 0.8)
         x, y = (rows[name], at) if few else (at, rows[name])
-        ax.plot(x, y, marker, ms=size, alpha=1 if few else 0.8, **look)
+        ax.plot(
+            x, y, marker, ms=size, mew=0, color=color, alpha=alpha, label=verdict, rasterized=dense
+        )
     if few:
         style.ticks(ax, "y", table.index, fontsize="small")
         ax.set_ylim(-0.7, len(table) - 0.3)

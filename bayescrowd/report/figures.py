@@ -139,10 +139,8 @@ def _task(fit: Fit, task: Task) -> Drawings:
 def _trust(fit: Fit) -> Drawings:
     found: Drawings = []
     if "reliability" in fit.idata.children:
-        from bayescrowd.plots.calibration import plot_reliability
-
         alt = "Reliability diagram: how often hidden gold labels were met at each confidence."
-        found.append((partial(plot_reliability, fit), alt))
+        found.append((partial(plots.plot_reliability, fit), alt))
     if "trace" in fit.idata.children:
         alt = "Line chart of the objective at each iteration, which levels off once it has settled."
         found.append((partial(plots.plot_objective, fit), alt))

@@ -97,6 +97,13 @@ def test_doubt_about_a_calibration_widens_the_interval(fit):
     assert calibrated.low < own.low < own.high < calibrated.high
 
 
+def test_a_calibrated_interval_reaches_down_to_an_independent_crowd(quick):
+    made = crowd(1500, [0.85] * 10, n_classes=3, per_item=7)
+    found = quick(made.labels, "auto")
+    wrong, actual = bc.decide(found).wrong, (found.probabilities.argmax(1) != made.truth).sum()
+    assert wrong.low <= actual < wrong.mean / 3
+
+
 def test_a_point_estimate_decides_but_counts_no_errors(vote):
     decided = bc.decide(vote, 2 / 3)
     assert decided.accepted == vote.items["majority"].notna().sum()

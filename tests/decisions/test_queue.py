@@ -84,8 +84,9 @@ def test_spammers_and_gold_items_are_left_out(quick):
     assert set(pairs["item"]) == set(made.labels.items[50:])
 
 
-def test_it_says_when_more_labels_would_no_longer_pay(quick, fit):
-    settled = quick(crowd(100, [0.97] * 14, per_item=11).labels)
+@pytest.mark.parametrize("model", ["hierarchical", "auto"])
+def test_it_says_when_more_labels_would_no_longer_pay(quick, fit, model):
+    settled = quick(crowd(100, [0.97] * 14, per_item=11).labels, model)
     queue = bc.next_labels(settled, 20)
     assert queue.worthwhile == 0
     assert "would no longer pay" in queue.advice

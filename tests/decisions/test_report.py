@@ -32,12 +32,12 @@ def words(tmp_path):
 
 def test_it_opens_with_the_answer_and_warnings_and_ends_with_the_command(quick, people, words):
     blank = pd.DataFrame({"item": ["i0", "i1"], "annotator": "a0", "label": ["", "1|2"]})
-    found = quick(pd.concat([people.frame, blank]))
+    found = quick(pd.concat([people.frame, blank]), "auto")
     found = with_details(
         with_warnings(found, Notice("odd", "Something is odd.")),
         command="bayescrowd fit mine.csv --out there",
         members=["first", "second"],
-        calibration={"source": "labels", "text": "Softened by half."},
+        calibration=found.details["calibration"] | {"text": "Softened by half."},
         dependence={"groups": [["a1", "a2"]], "effective_annotators": 11.0},
     )
     text = words(found, groups={"i0": "north"})
