@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from bayescrowd.analysis.item_files import item_column
-from bayescrowd.analysis.joint import probability_draws
-from bayescrowd.data import NO_GOLD, DataError
+from bayescrowd.analysis.joint import bayesian_model, pool_size
+from bayescrowd.data import DataError
 from bayescrowd.data.errors import quoted
 from bayescrowd.data.labels import Floats
 from bayescrowd.data.ordering import sorted_codes
+from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models.base import draw_rows
-from bayescrowd.models.draws import interval_bounds
+from bayescrowd.models.draws import each_draw, interval_bounds
 from bayescrowd.result.fit import Fit
 
 MOST_GROUPS = 1000
@@ -25,7 +26,7 @@ def prevalence(fit: Fit, groups: Any = None, *, by: str = "group") -> pd.DataFra
 
     Averaging the items' probabilities would pull every group towards the overall share. Instead
     each group gets a prevalence of its own, while annotators are taken to be as accurate in one
-    group as in another.
+    group as in another. Like the overall prevalence, these are the model's own, not calibrated.
 
     Parameters
     ----------
@@ -78,12 +79,13 @@ def _groups(fit: Fit, source: Any, by: str) -> tuple[np.ndarray, pd.Index]:
 def _draws(fit: Fit, group: np.ndarray, n_groups: int) -> Floats:
     """Gibbs draws `(draw, group, class)`, each given the evidence of one posterior draw."""
     rng, n_classes = np.random.default_rng(fit.settings.seed), fit.data.n_classes
-    rows, unknown = (np.arange(len(group)),), fit.data.gold == NO_GOLD
+    model, patterns = bayesian_model(fit, "intervals"), Patterns.of(fit.data)
+    rows = (np.arange(len(group)),)
     shares, kept = np.full((n_groups, n_classes), 1 / n_classes), []
-    for at, probability in enumerate(probability_draws(fit)):
+    for at, params in enumerate(each_draw(fit.posterior, pool_size(fit, len(group)))):
         # Dividing out the overall share leaves what an item's own labels say.
-        base = probability[unknown].mean(axis=0) if unknown.any() else 1.0
-        evidence = probability / np.maximum(base, 1e-12)
+        posterior = model.pattern_posterior(params, patterns)[1]
+        evidence = (posterior / np.maximum(params["prevalence"], 1e-100))[patterns.of_item]
         for step in range(-WARM_UP if at == 0 else 0, STEPS_A_DRAW):
             truth = draw_rows(evidence * shares[group], rows, rng)
             counts = np.bincount(group * n_classes + truth, minlength=shares.size)
