@@ -31,6 +31,8 @@ LEAST_GAIN, GAIN_PER_PAIR = 30.0, 3.0
 LEAST_STRAIN = 3.0
 #: Groups within this share of the best gain explain the labels equally. The tightest is taken.
 NEAR_TIE = 0.7
+#: A branch within a group is its core if it brings this share of the gain.
+CORE_GAIN = 0.25
 #: The busiest annotators are compared, up to annotators² × classes, on up to this many labels.
 MOST_CELLS, MOST_LABELS = 8_000_000, 1_000_000
 MOST_ROUNDS, TRIED_PER_ROUND = 60, 8
@@ -176,7 +178,9 @@ def _search(pairs: _Pairs, size: int) -> tuple[list[Members], Floats]:
                 refused.add(number)
         if gains:
             best = min(n for n, gain in gains.items() if gain >= NEAR_TIE * max(gains.values()))
-            group = branches[best][0]
+            # Its core goes first, or that could carry bystanders in. They can still join later.
+            cores = (n for n in gains if np.isin(branches[n][0], branches[best][0]).all())
+            group = branches[min(n for n in cores if gains[n] >= CORE_GAIN * gains[best])][0]
             groups = [old for old in groups if old[0] not in group] + [np.sort(group)]
             precision = np.where(pairs.inside(group, size), 0, precision)
             refused.clear()

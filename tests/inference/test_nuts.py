@@ -1,0 +1,150 @@
+import os
+import subprocess
+import sys
+from dataclasses import dataclass, replace
+
+import arviz as az
+import numpy as np
+import pytest
+import xarray as xr
+
+import bayescrowd as bc
+from bayescrowd.analysis.convergence import add_diagnostics
+from bayescrowd.inference import nuts
+from bayescrowd.inference.native import compile_model
+from bayescrowd.inference.points import Layout
+from bayescrowd.inference.settings import Settings
+from bayescrowd.result.fit import extended
+from tests.crowds import crowd
+
+pytestmark = pytest.mark.slow
+
+# From 00000 to 11111 in binary order, by an independent implementation of the slides' model.
+PATTERNS = """.001 .030 .037 .470 .125 .762 .791 .989 .027 .397 .444 .950 .741 .986 .988 1
+.077 .654 .693 .982 .889 .995 .996 1 .630 .976 .979 .999 .994 1 1 1"""
+QUICK = Settings("nuts", draws=60, tune=100, chains=2, progress=False)
+
+
+def test_the_dentists(dentist_fit):
+    table, data = dentist_fit.annotators, dentist_fit.data
+    assert dentist_fit.summary["diagnostics"]["divergences"] == 0
+    prevalence = dentist_fit.summary["prevalence"][data.classes[1]]
+    assert prevalence["mean"] == pytest.approx(0.196, abs=0.01)
+    np.testing.assert_allclose(table["sensitivity"], [0.405, 0.713, 0.599, 0.49, 0.914], atol=0.01)
+    np.testing.assert_allclose(table["specificity"], [0.989, 0.898, 0.986, 0.968, 0.695], atol=0.01)
+    pattern = data.label.reshape(-1, 5) @ 2 ** np.arange(4, -1, -1)
+    expected = np.array(PATTERNS.split(), float)[pattern]
+    np.testing.assert_allclose(dentist_fit.probabilities[:, 1], expected, atol=0.02)
+
+
+def test_the_published_anesthesia_prevalence(public_data):
+    fit = bc.fit(public_data / "anesthesia" / "labels.csv", "dawid-skene")
+    found = [share["mean"] for share in fit.summary["prevalence"].values()]
+    np.testing.assert_allclose(found, [0.375, 0.407, 0.143, 0.075], atol=0.02)
+
+
+def test_arviz_reads_a_fit(small_fit):
+    assert len(az.summary(small_fit.idata, var_names=["accuracy"])) == 12
+    az.plot_forest(small_fit.idata, var_names=["accuracy"], combined=True, backend="none")
+    loo = az.loo(small_fit.with_log_likelihood().idata, pointwise=True)
+    assert loo.elpd_i.shape == (300,)
+    assert -5 * 300 * np.log(3) < loo.elpd < 0
+
+
+def test_draws_depend_on_the_seed_and_not_on_the_cores(small_crowd):
+    def draws(**changes):
+        found = nuts.sample(bc.Hierarchical(), small_crowd.labels, replace(QUICK, **changes))
+        return found["posterior"]["accuracy"].to_numpy()
+
+    np.testing.assert_array_equal(draws(cores=1), draws(cores=2))
+    assert not np.array_equal(draws(), draws(seed=1))
+
+
+def test_a_cold_and_a_warm_cache_give_the_same_draws(tmp_path):
+    script = (
+        "import bayescrowd as bc\n"
+        "from bayescrowd.inference import nuts, settings\n"
+        "quick = settings.Settings(draws=20, tune=20)\n"
+        "found = nuts.sample(bc.DawidSkene(), bc.example('dentists'), quick)\n"
+        "print(found['posterior']['prevalence'].values.tobytes().hex())\n"
+    )
+    env = os.environ | {"BAYESCROWD_CACHE": str(tmp_path)}
+
+    def run():
+        draws = subprocess.check_output([sys.executable, "-c", script], env=env).split()[0]
+        return draws, {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.nbc")}
+
+    (cold, compiled), (warm, kept) = run(), run()
+    assert cold == warm
+    assert compiled and compiled == kept
+
+
+def test_one_compilation_serves_other_data_and_settings():
+    def name(model, data):
+        graph = model.build(data)
+        layout = Layout(graph, model.initial_values(data, np.random.default_rng(0)))
+        return compile_model(graph, layout.free_shapes).density.__name__
+
+    first = name(bc.Hierarchical(), crowd(20, [0.8] * 3).labels)
+    assert first == name(bc.Hierarchical(bias_sd=0.0), crowd(30, [0.8] * 7, 5).labels)
+
+
+def test_a_near_perfect_annotator_keeps_the_density_finite():
+    model, data = bc.BetaBinomial(), bc.example("dentists")
+    graph, values = model.build(data), model.initial_values(data, np.random.default_rng(0))
+    layout = Layout(graph, values)
+    point = layout.point(values)
+    point[-1] = 100
+    density, gradient = compile_model(graph, layout.free_shapes).logp_and_gradient(point)
+    assert np.isfinite([density, *gradient]).all()
+
+
+@pytest.mark.parametrize("model", ["beta-binomial", "hierarchical"])
+def test_a_contrarian_is_found_and_the_crowd_is_not_turned_round(model):
+    simulated = crowd(300, [0.8, 0.75, 0.85, 0.1])
+    fit = bc.fit(simulated.labels, model, draws=100, tune=150)
+    assert (fit.probabilities.argmax(axis=1) == simulated.truth).mean() > 0.9
+    assert fit.annotators.loc["a3", "accuracy_high"] < 0.25
+
+
+@dataclass(frozen=True)
+class StartsMirrored(bc.BetaBinomial):
+    def initial_values(self, data, rng):
+        values = super().initial_values(data, rng)
+        return {name: v if name.endswith("scale") else 1 - v for name, v in values.items()}
+
+
+def test_chains_that_start_mirrored_end_the_right_way_round():
+    posterior = nuts.sample(StartsMirrored(), bc.example("dentists"), QUICK)["posterior"]
+    assert (posterior["accuracy"].mean("draw") > 0.7).all()
+
+
+def test_divergent_chains_are_run_again_with_smaller_steps(small_crowd, monkeypatch):
+    # Aiming at so low an acceptance rate makes the steps far too long.
+    monkeypatch.setattr(nuts, "TARGETS", (0.05,))
+    stats = nuts.sample(bc.Hierarchical(), small_crowd.labels, QUICK)["sample_stats"]
+    assert stats["diverging"].any()
+    monkeypatch.setattr(nuts, "TARGETS", (0.05, 0.95))
+    stats = nuts.sample(bc.Hierarchical(), small_crowd.labels, QUICK)["sample_stats"]
+    assert not stats["diverging"].any()
+
+
+def test_what_a_retry_did_not_mend_is_said_in_plain_words(small_fit):
+    def message(**groups):
+        fit = add_diagnostics(extended(replace(small_fit, warnings=()), **groups))
+        return dict(fit.warnings)["not_converged"]
+
+    stats = small_fit.idata["sample_stats"].to_dataset()
+    assert "diverged" in message(sample_stats=stats.assign(diverging=stats["n_steps"] > 0))
+    posterior = small_fit.posterior
+    apart = posterior["skill"] + xr.DataArray([0, 0, 0, 5], dims="chain")
+    assert "chains disagree" in message(posterior=posterior.assign(skill=apart))
+    assert "chains disagree" in message(posterior=posterior.assign(skill=apart * 0 + apart[:, 0]))
+
+
+def test_gold_items_are_certain_and_overrule_a_wrong_majority():
+    simulated = crowd(200, [0.2, 0.25, 0.2, 0.9])
+    gold = {f"i{i}": str(c) for i, c in enumerate(simulated.truth[:80])}
+    fit = bc.fit(simulated.labels, "beta-binomial", gold=gold, draws=100, tune=200)
+    assert (fit.items["confidence"][:80] == 1).all()
+    assert (fit.probabilities.argmax(axis=1) == simulated.truth)[80:].mean() > 0.85
