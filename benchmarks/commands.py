@@ -35,8 +35,8 @@ def bayescrowd(*arguments: object) -> Cost:
 
 
 def simulate(folder: Path, n_labels: int, format: str = "csv") -> Path:
-    """Four classes, five labels an item, and 1,000 an annotator up to 20,000 annotators."""
-    annotators = min(max(n_labels // 1000, 20), 20_000)
+    """Four classes, five labels an item, and 1,000 an annotator up to 10,000 annotators."""
+    annotators = min(max(n_labels // 1000, 20), 10_000)
     sizes = "--items", n_labels // 5, "--annotators", annotators, "--classes", 4
     bayescrowd("simulate", "--out", folder, *sizes, "--format", format)
     return folder / ("labels.csv" if format == "csv" else "labels")

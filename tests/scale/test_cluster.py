@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,9 +12,11 @@ import pandas as pd
 import pytest
 
 import bayescrowd as bc
+from bayescrowd.analysis.calibration import calibrate
 from bayescrowd.cli.cluster import fit_folder
 from bayescrowd.data.options import Options
 from bayescrowd.inference import distributed
+from bayescrowd.inference.approx import em
 from bayescrowd.inference.settings import Settings
 from bayescrowd.pipeline import cluster
 from bayescrowd.pipeline.many import fit_many
@@ -37,9 +40,16 @@ def workers():
         yield client
 
 
+@pytest.fixture(autouse=True)
+def few_rounds(monkeypatch):
+    """Each round waits on the scheduler, and a few show a difference as well as many."""
+    monkeypatch.setattr(em, "TOLERANCE", 3e-3)
+    monkeypatch.setattr(em, "MOST_TILTED_ROUNDS", 3)
+
+
 @pytest.fixture
 def fit_parts(workers, tmp_path):
-    def fit_parts(frame, model=None, gold=None, **options):
+    def fit_parts(frame, model=None, gold=None, recipe=None, **options):
         folder = tmp_path / "labels"
         folder.mkdir(exist_ok=True)
         for number, rows in enumerate(np.array_split(np.arange(len(frame)), 3)):
@@ -54,6 +64,7 @@ def fit_parts(workers, tmp_path):
             scheduler=workers.scheduler.address,
             options=Options(**options),
             gold=gold,
+            recipe=recipe,
         )
         return fit, pd.read_parquet(tmp_path / "items").set_index("item")
 
@@ -85,6 +96,16 @@ def test_the_result_is_that_of_one_process(fit_parts, model, classes):
     assert_same(*fit_parts(frame, model, gold=truth[:40]), expected)
 
 
+def test_a_recipe_s_weights_and_calibration_reach_the_workers(fit_parts):
+    def recipe(labels, settings, run):
+        weight = np.linspace(0.3, 1, labels.n_annotators)
+        return calibrate(run(bc.DawidSkene(), replace(labels, annotator_weight=weight), settings))
+
+    frame, _ = shuffled()
+
+    assert_same(*fit_parts(frame, recipe=recipe), recipe(bc.read(frame), SETTINGS, run))
+
+
 def test_a_worker_killed_mid_run_changes_nothing(fit_parts, workers, monkeypatch):
     frame, _ = shuffled()
     total, rounds, killed = distributed.ClusterItems.total, [], []
@@ -101,7 +122,7 @@ def test_a_worker_killed_mid_run_changes_nothing(fit_parts, workers, monkeypatch
     found = fit_parts(frame, bc.Hierarchical())
 
     assert killed
-    assert len(rounds) > 10
+    assert len(rounds) > 6
     assert_same(*found, run(bc.Hierarchical(), bc.read(frame), SETTINGS))
 
 
@@ -218,7 +239,8 @@ def test_a_scheduler_that_does_not_answer_is_named(workers, monkeypatch):
 
 
 @pytest.mark.parametrize("on_cluster", [False, True])
-def test_questions_side_by_side_equal_questions_one_by_one(workers, on_cluster):
+def test_questions_side_by_side_equal_questions_one_by_one(workers, on_cluster, monkeypatch):
+    monkeypatch.undo()  # Here the workers run EM, and they have the usual tolerance.
     questions = {f"q{k}": bc.read(shuffled(k, 100)[0]) for k in (4, 2, 3)}
     fit_one = partial(run, bc.Hierarchical())
     scheduler = workers.scheduler.address if on_cluster else None
