@@ -55,7 +55,7 @@ def start(
     client: Client, function: Callable[..., Any], each: Sequence[Any], *more: Any
 ) -> list[Future]:
     """Start `function(one, *more)` for each one."""
-    return client.map(_call, each, function=function, more=more, pure=False)  # type: ignore[no-any-return]
+    return client.map(_call, each, function=function, more=more, pure=False)
 
 
 def results(futures: Sequence[Future]) -> list[Any]:
@@ -100,4 +100,5 @@ def _sweep_part(patterns: Patterns, sweep: _Sweep) -> Any:
 
 
 def _add(sums: Sequence[tuple[Any, ...]]) -> tuple[Any, ...]:
-    return type(sums[0])(*(sum(terms) for terms in zip(*sums)))
+    named: Callable[..., tuple[Any, ...]] = type(sums[0])
+    return named(*(sum(terms) for terms in zip(*sums)))

@@ -170,7 +170,7 @@ def _prevalence_response(em: _EM) -> float:
     responses = [1.0]
     while len(responses) < MOST_TILTED_ROUNDS:
         tilted.step()
-        responses.append(sign @ (tilted.shares - em.shares) / (TILT * sign @ direction))
+        responses.append(float(sign @ (tilted.shares - em.shares) / (TILT * sign @ direction)))
         if len(responses) > 4 and responses[-1] < SETTLED * responses[-3]:
             break
-    return float(max(responses))
+    return max(responses)
