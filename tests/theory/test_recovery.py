@@ -1,6 +1,7 @@
 """Every registered model finds the parameters from which its own labels were simulated."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import bayescrowd as bc
@@ -27,7 +28,9 @@ def design(model, rng):
 def oddness(params):
     """How unlike a real crowd a prior draw is. In such a crowd there is something to recover."""
     if "accuracy" in params:
-        accuracy, imbalance = params["accuracy"], np.ptp(params["prevalence"])
+        # Balanced accuracy, since one who always names the commonest class tells nothing.
+        accuracy = np.einsum("jcc->jc", params["confusion"]).mean(axis=1)
+        imbalance = np.ptp(params["prevalence"])
         extreme = (params["confusion"] < 0.005).mean()
         return (
             abs(accuracy.mean() - 0.7)
@@ -40,35 +43,51 @@ def oddness(params):
     return abs(value.mean()) + abs(value.std() - 0.8) + abs(noise.mean() - 0.5)
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_recovers_its_own_simulation(name):
-    model, rng = MODELS[name](), np.random.default_rng(0)
-    layout = design(model, rng)
-    prior = model.sample_prior(layout, 60, rng)
-    params = min(each_draw(prior), key=oddness)
+def recovery(model, layout, prior, params, rng):
+    """How well one fit finds `params` and the items."""
     labels, truth = model.simulate(params, layout, rng)
-
-    fit = run(model, labels, Settings("nuts", draws=300, tune=200, chains=1, progress=False))
+    fit = run(model, labels, Settings("nuts", draws=200, tune=200, chains=1, progress=False))
 
     covered = []
     for variable, draws in fit.posterior.items():
         _, low, high = summarise(draws, 0.9).values()
         # Constants, such as the units of ratings, are not estimated.
         covered += [*((low <= params[variable]) & (params[variable] <= high))[low < high]]
-    assert 0.78 <= np.mean(covered) <= 0.98
+    result = {"covered": np.mean(covered)}
 
-    # Wide intervals would cover too, so the estimates must also beat the prior's.
     for variable in ("bias", "noise") if model.numeric else ("accuracy", "confusion"):
         error, prior_error = (
             np.abs(source[variable].mean(SAMPLE_DIMS).to_numpy() - params[variable]).mean()
             for source in (fit.posterior, prior)
         )
-        assert error < 0.6 * prior_error, variable
+        result[f"{variable} error"] = error / prior_error
 
     if model.numeric:
         inside = fit.items["value_low"].le(truth) & fit.items["value_high"].ge(truth)
-        assert 0.8 <= inside.mean() <= 0.97
+        return result | {"items covered": inside.mean()}
+    return result | {
+        "items": (fit.probabilities.argmax(axis=1) == truth).mean(),
+        "claimed": fit.items["confidence"].mean(),
+        "vote": (labels.votes.argmax(axis=1) == truth).mean(),
+    }
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_recovers_its_own_simulations(name):
+    model, rng = MODELS[name](), np.random.default_rng(0)
+    layout = design(model, rng)
+    prior = model.sample_prior(layout, 60, rng)
+    # Within one crowd the intervals miss together, as when a class happens to be rare.
+    crowds = sorted(each_draw(prior), key=oddness)[:3]
+
+    found = pd.DataFrame([recovery(model, layout, prior, params, rng) for params in crowds])
+
+    mean = found.mean()
+    assert 0.8 <= mean["covered"] <= 0.97
+    # Wide intervals would cover too, so the estimates must also beat the prior's.
+    assert mean.filter(like="error").max() < 0.6
+    if model.numeric:
+        assert 0.8 <= mean["items covered"] <= 0.97
     else:
-        right = (fit.probabilities.argmax(axis=1) == truth).mean()
-        assert right == pytest.approx(fit.items["confidence"].mean(), abs=0.04)
-        assert right >= (labels.votes.argmax(axis=1) == truth).mean() - 0.01
+        assert mean["items"] == pytest.approx(mean["claimed"], abs=0.04)
+        assert mean["items"] > mean["vote"]
