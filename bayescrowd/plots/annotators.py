@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
+from numpy.typing import ArrayLike
 
-from bayescrowd.data.labels import Floats
 from bayescrowd.plots import needs, style
 from bayescrowd.result.fit import Fit
 
@@ -105,8 +105,10 @@ def plot_shrinkage(fit: Fit, *, ax: Axes | None = None) -> Axes:
 
 
 def _marks(
-    ax: Axes, raw: tuple[Floats, Floats], estimate: tuple[Floats, Floats], area: float
+    ax: Axes, raw: tuple[ArrayLike, ArrayLike], estimate: tuple[ArrayLike, ArrayLike], area: float
 ) -> None:
-    hollow = {"facecolors": "white", "edgecolors": style.ORANGE, "linewidths": min(1.2, area / 10)}
-    ax.scatter(*raw, 1.5 * area, label="Raw record", zorder=2, **hollow)
+    rim = min(1.2, area / 10)
+    ax.scatter(
+        *raw, 1.5 * area, "white", edgecolors=style.ORANGE, lw=rim, label="Raw record", zorder=2
+    )
     ax.scatter(*estimate, area, style.BLUE, label="Estimate", zorder=3, linewidths=0)

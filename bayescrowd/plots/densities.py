@@ -45,7 +45,7 @@ def plot_densities(
         )
         values, names = values[:, chosen], names[chosen]
 
-    low, high = values.min(), values.max()
+    low, high = float(values.min()), float(values.max())
     low, high = low - 0.04 * (high - low), high + 0.04 * (high - low)
     if rate in LEADING:
         low, high = max(low, 0), min(high, 1)

@@ -1,5 +1,7 @@
 """Heat maps of how annotators confuse classes, and of how items mislead annotators."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
@@ -77,7 +79,11 @@ def plot_confusability(fit: Fit, *, most: int = 25, ax: Axes | None = None) -> A
         aspect="auto",
         interpolation="nearest",
     )
-    dots = {"edgecolors": "white", "linewidths": 0.8, "label": "The item's inferred class"}
+    dots: dict[str, Any] = {
+        "edgecolors": "white",
+        "linewidths": 0.8,
+        "label": "The item's inferred class",
+    }
     ax.scatter(winner[chosen], np.arange(len(chosen)), 28, style.INK, **dots)
     ax.figure.colorbar(image, ax=ax, label="Pull towards the label (log odds)")
     style.ticks(ax, "x", fit.data.classes, most=20)

@@ -78,8 +78,9 @@ def titles(
 
 def note(ax: Axes, text: object, at: tuple[float, float], **style: Any) -> None:
     """Write a user's text, shortened, beside the data point `at`."""
-    defaults = {"xytext": (5, 4), "textcoords": "offset points", "fontsize": "small", "color": INK}
-    ax.annotate(short(text), at, parse_math=False, **(defaults | style))
+    place: dict[str, Any] = {"xytext": (5, 4), "textcoords": "offset points"}
+    style = place | {"fontsize": "small", "color": INK} | style
+    ax.annotate(short(text), at, parse_math=False, **style)
 
 
 def legend(ax: Axes, *handles_and_labels: Any, **options: Any) -> Legend:

@@ -50,13 +50,13 @@ def plot_vote_patterns(fit: Fit, *, most: int = 32, ax: Axes | None = None) -> A
     if 0 < len(first) <= most:
         ax = style.axes(ax, (6.4, 1.8 + 0.16 * len(first)))
         order = np.lexsort((probability[first], share[first]))
-        shown, rows = first[order], np.arange(len(first))
+        shown, rows = first[order], np.arange(len(first), dtype=float)
         ax.hlines(rows, share[shown], probability[shown], style.GREY, linewidth=0.5, alpha=0.5)
         ax.scatter(share[shown], rows, 45, style.INK, marker="|", label="Share of the votes")
         bounds = _intervals(fit, data, shown, target[shown], probability[shown])
         if bounds is not None:
             colours = np.where(overruled[shown], style.RED, style.BLUE).tolist()
-            ax.hlines(rows, *bounds, colors=colours, linewidth=3, alpha=0.45)
+            ax.hlines(rows, bounds[0], bounds[1], colors=colours, linewidth=3, alpha=0.45)
         _dots(ax, probability[shown], rows, overruled[shown], s=18)
         ax.axvline(0.5, **style.GUIDE)
         width = len(f"{counts.max():,}")
