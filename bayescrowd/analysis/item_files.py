@@ -42,6 +42,9 @@ class Sheet(NamedTuple):
 
     def numbers(self, column: pd.Series, what: str) -> Floats:
         """The cells as numbers of 0 or more."""
+        thousands = column.str.fullmatch(r"[1-9]\d{0,2},\d{3}")
+        if thousands.sum() == column.str.contains(",").sum():
+            self.refuse(thousands, column, "{} could have decimals or thousands. Drop the comma.")
         values = pd.to_numeric(column.str.replace(",", "."), errors="coerce").to_numpy(float)
         wrong = ~np.isfinite(values) | (values < 0)
         self.refuse(wrong, column, f"{{}} is not a number of 0 or more, as {what} is. Correct it.")

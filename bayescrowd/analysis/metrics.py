@@ -1,5 +1,6 @@
 """Compare a fit with truth that was held back."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,7 @@ def score(fit: Fit, truth: Any) -> dict[str, Any]:
         scored items whose true class the fit does not have.
     """
     data, known = fit.data, read_truth(truth)
-    name = truth if isinstance(truth, str) else "The truth"
+    name = os.fspath(truth) if isinstance(truth, str | os.PathLike) else "The truth"
     position = data.items.get_indexer(known.index)
     found = position >= 0
     if not found.any():

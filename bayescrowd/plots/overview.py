@@ -132,6 +132,6 @@ def plot_labels_needed(fit: Fit | Task, *, ax: Axes | None = None) -> Axes:
     ax.plot(curve.index, curve, "o-", color=style.BLUE, ms=4)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     style.percent(ax, "y")
-    style.titles(ax, "What more labels buy", x="Labels an item", y="Expected accuracy")
-    style.legend(ax, loc="lower right")
+    style.titles(ax, x="Labels an item", y="Expected accuracy")
+    style.legend_above(ax, "What more labels buy")
     return ax

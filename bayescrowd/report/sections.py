@@ -76,9 +76,14 @@ def opening(fit: Fit, decided: Decisions | None, confidence: float | None) -> di
     differs, tied = (int(mask.sum()) for mask in against_majority(fit))
     cards.append(Card(f"{differs:,}", "differ from the majority", counted(tied, "tied vote")))
     headline += "."
+    lines = [answer.all_labels(fit, decide(fit))]
+    n_gold = int(decided.items["label"][fit.data.gold != NO_GOLD].notna().sum())
+    if 0 < n_gold == decided.accepted < n_items:
+        headline = f"Apart from the {counted(n_gold, 'gold item')}, none can be accepted at {rule}."
+    elif n_gold:
+        lines.insert(0, f"That includes the {counted(n_gold, 'gold item')}, taken as right.")
     if not is_identified(fit):
         headline = "These labels overlap too little to show how many are right."
-    lines = [answer.all_labels(fit, decide(fit))]
     return {"headline": headline, "lines": lines, "cards": [*cards, people]}
 
 
@@ -120,7 +125,7 @@ def _next(fit: Fit) -> dict[str, Any] | None:
     if queue.pairs.empty and (fit.data.gold == NO_GOLD).any():
         queue = next_labels(fit, budget, available=[NEWCOMER])
         advice = f"No one you have is left to ask, so it would take someone new. {queue.advice}"
-    return {"advice": advice, "table": tables.queue(queue.pairs)}
+    return {"advice": advice, "table": tables.queue(queue.pairs[: queue.worthwhile])}
 
 
 def annotators(fit: Fit) -> dict[str, Any]:

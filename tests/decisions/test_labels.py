@@ -60,6 +60,7 @@ def test_every_form_of_cost_table_means_the_same(fit, tmp_path):
     [
         ("0,1,2\ncat,1,2", r"row 3: 'cat' is not one of the classes"),
         ("0,1,much", r"row 2: 'much' is not a number"),
+        ('0,1,"1,000"', r"row 2: '1,000' could have decimals or thousands"),
         ("0,1,-1", r"row 2: '-1' is not a number of 0 or more"),
         ("0,1,2\n0,1,3", r"row 3: .* already has a cost"),
         ("0,abstain,2", r"no cost of abstaining when the truth is '1'"),

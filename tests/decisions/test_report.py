@@ -108,6 +108,7 @@ def test_gold_and_costs_are_shown(quick, words):
     text = words(quick(made.labels, "auto", gold=gold), costs={"1": {"0": 5}}, abstain_cost=0.3)
     assert "accepted at least expected cost" in text
     assert "The crowd contradicts 1 of the 60 gold labels" in text
+    assert "That includes the 60 gold items" in text
     assert "--gold GOLD" in text
     assert "--costs COSTS --abstain-cost 0.3" in text
 

@@ -19,7 +19,7 @@ for (const box of document.querySelectorAll(".table")) {
     node,
     text: [...node.cells].map((cell) => cell.textContent).join("\n").toLowerCase(),
   }));
-  let limit = PAGE;
+  let limit = rows.length > 1.5 * PAGE ? PAGE : rows.length;
   let words = [];
   let status, more;
 
