@@ -23,7 +23,10 @@ def annotator_logits(votes: Votes) -> Any:
     ability = pm.Normal("ability_z", dims="annotator")
     bias = pm.Normal("bias_z", dims=("contrast", "annotator"))
     residual = pm.Normal("residual_z", dims=("truth", "contrast", "annotator"))
-    effect = scale[0] * ability * basis.T[:, :, None] + scale[1] * bias + scale[2] * residual
+    # The residuals' mean over true classes is one more bias, so it is sampled with the bias.
+    together = pt.sqrt(scale[1] ** 2 + scale[2] ** 2 / n_classes + 1e-12)
+    effect = scale[0] * ability * basis.T[:, :, None] + together * bias
+    effect += scale[2] * (residual - residual.mean(axis=0))
 
     # population ~ Normal(skill * I, 0.4), sampled with the crowd's mean effect added to it.
     share = np.bincount(votes.annotator, votes.count[votes.item], len(votes.coords["annotator"]))

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from bayescrowd.kernels.ops import Tensor
 
 EFFECTS = ("ability", "bias", "residual")
+# Keeps the root's gradient finite where both effects are left out.
+LEAST_VARIANCE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,7 @@ class Hierarchical(Model):
     def annotator_logits(self, data: Labels) -> Tensor:
         """Add the annotators' priors to the current model. Returns `(truth, label, annotator)`."""
         import pymc as pm
+        import pytensor.tensor as pt
 
         from bayescrowd.kernels import ops
         from bayescrowd.models.graph import setting
@@ -103,11 +106,13 @@ class Hierarchical(Model):
         scale = pm.Normal("scale_z", 0, setting("effect_sd", self.effect_sd), dims="effect")
         scale *= setting("effect_in_use", self.effects_in_use(data.n_classes))
         pm.Deterministic("scale", abs(scale), dims="effect")
-        effects = (
-            pm.Normal("ability_z", dims="annotator"),
-            pm.Normal("bias_z", dims=("contrast", "annotator")),
-            pm.Normal("residual_z", dims=("truth", "contrast", "annotator")),
-        )
+        ability = pm.Normal("ability_z", dims="annotator")
+        bias = pm.Normal("bias_z", dims=("contrast", "annotator"))
+        residual = pm.Normal("residual_z", dims=("truth", "contrast", "annotator"))
+        # The residuals' mean over true classes is one more bias. Apart, the two would trade off.
+        effects = ability, bias, residual - residual.mean(axis=0)
+        together = pt.sqrt(scale[1] ** 2 + scale[2] ** 2 / residual.shape[0] + LEAST_VARIANCE)
+        scale = scale[1].set(together)
         share = setting("label_share", data.labels_per_annotator / data.n_labels)
         offset = ops.mean_effect(scale, *effects, share)
         identity = setting("identity", hierarchy.contrasts(np.eye(data.n_classes)))

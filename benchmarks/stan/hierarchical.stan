@@ -2,6 +2,17 @@
 //
 // Items with the same votes are merged, each log probability is taken once for each cell of the
 // table, and one sparse product for each class adds up the labels of every item.
+functions {
+  // The bias, less the residuals' mean over true classes, which its scale takes in.
+  matrix bias_part(vector s, matrix bias, array[] matrix residual) {
+    int K = size(residual);
+    matrix[rows(bias), K - 1] total = residual[1];
+    for (c in 2 : K) {
+      total += residual[c];
+    }
+    return sqrt(square(s[2]) + square(s[3]) / K + 1e-12) * bias - s[3] / K * total;
+  }
+}
 data {
   int<lower=2> K;
   int<lower=1> J;
@@ -29,7 +40,7 @@ parameters {
 model {
   vector[3] s = scale_z .* in_use;
   vector[J] able = s[1] * ability;
-  matrix[J, K - 1] biased = s[2] * bias;
+  matrix[J, K - 1] biased = bias_part(s, bias, residual);
   matrix[P, K] joint;
 
   prevalence ~ dirichlet(rep_vector(10, K));
@@ -53,7 +64,8 @@ generated quantities {
   vector[3] scale = abs(scale_z .* in_use);
   vector[J] accuracy = zeros_vector(J);
   for (c in 1 : K) {
-    matrix[J, K - 1] effect = scale_z[1] * ability * basis[ : , c]' + scale_z[2] * bias
+    matrix[J, K - 1] biased = bias_part(scale_z .* in_use, bias, residual);
+    matrix[J, K - 1] effect = scale_z[1] * ability * basis[ : , c]' + biased
                               + scale_z[3] * in_use[3] * residual[c];
     matrix[J, K] odds = exp((effect + rep_matrix(crowd[c] - share' * effect, J)) * basis);
     accuracy += prevalence[c] * odds[ : , c] ./ (odds * ones_vector(K));
