@@ -15,6 +15,8 @@ from tests.crowds import crowd
 pytestmark = pytest.mark.slow
 
 N_CLASSES = {"beta-binomial": 2}
+# Its prior does not favour annotators who beat chance, so few of its crowds are like real ones.
+PRIOR_DRAWS = {"beta-binomial": 600}
 
 
 def design(model, rng):
@@ -76,7 +78,7 @@ def recovery(model, layout, prior, params, rng):
 def test_recovers_its_own_simulations(name):
     model, rng = MODELS[name](), np.random.default_rng(0)
     layout = design(model, rng)
-    prior = model.sample_prior(layout, 60, rng)
+    prior = model.sample_prior(layout, PRIOR_DRAWS.get(name, 60), rng)
     # Within one crowd the intervals miss together, as when a class happens to be rare.
     crowds = sorted(each_draw(prior), key=oddness)[:3]
 
