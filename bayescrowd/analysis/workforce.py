@@ -64,7 +64,7 @@ def workforce(fit: Fit, available: Any, merit: np.ndarray) -> Workforce:
         raise DataError("There is no one to ask. Name some annotators with --available.")
     code = data.annotators.get_indexer(names)
     if n_new := (code < 0).sum():
-        notes.append(f"Took {counted(n_new, 'annotator')} whom the fit has not seen as typical.")
+        notes.append(f"Took {counted(n_new, 'new annotator')} to be typical of the crowd.")
     code[code < 0] = data.n_annotators
     order = np.argsort(-merit[code], kind="stable")
     names, code = names[order], code[order]
