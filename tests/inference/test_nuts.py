@@ -15,32 +15,25 @@ from bayescrowd.inference.native import compile_model
 from bayescrowd.inference.points import Layout
 from bayescrowd.inference.settings import Settings
 from bayescrowd.result.fit import extended
+from benchmarks.references import ANESTHESIA, dentist_differences
 from tests.crowds import crowd
 
 pytestmark = pytest.mark.slow
 
-# From 00000 to 11111 in binary order, by an independent implementation of the slides' model.
-PATTERNS = """.001 .030 .037 .470 .125 .762 .791 .989 .027 .397 .444 .950 .741 .986 .988 1
-.077 .654 .693 .982 .889 .995 .996 1 .630 .976 .979 .999 .994 1 1 1"""
 QUICK = Settings("nuts", draws=60, tune=100, chains=2, progress=False)
 
 
 def test_the_dentists(dentist_fit):
-    table, data = dentist_fit.annotators, dentist_fit.data
+    gaps = dentist_differences(dentist_fit)
     assert dentist_fit.summary["diagnostics"]["divergences"] == 0
-    prevalence = dentist_fit.summary["prevalence"][data.classes[1]]
-    assert prevalence["mean"] == pytest.approx(0.196, abs=0.01)
-    np.testing.assert_allclose(table["sensitivity"], [0.405, 0.713, 0.599, 0.49, 0.914], atol=0.01)
-    np.testing.assert_allclose(table["specificity"], [0.989, 0.898, 0.986, 0.968, 0.695], atol=0.01)
-    pattern = data.label.reshape(-1, 5) @ 2 ** np.arange(4, -1, -1)
-    expected = np.array(PATTERNS.split(), float)[pattern]
-    np.testing.assert_allclose(dentist_fit.probabilities[:, 1], expected, atol=0.02)
+    assert gaps.pop("vote patterns") < 0.02
+    assert max(gaps.values()) < 0.01
 
 
 def test_the_published_anesthesia_prevalence(public_data):
     fit = bc.fit(public_data / "anesthesia" / "labels.csv", "dawid-skene")
     found = [share["mean"] for share in fit.summary["prevalence"].values()]
-    np.testing.assert_allclose(found, [0.375, 0.407, 0.143, 0.075], atol=0.02)
+    np.testing.assert_allclose(found, ANESTHESIA, atol=0.02)
 
 
 def test_arviz_reads_a_fit(small_fit):
