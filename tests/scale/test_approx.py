@@ -170,6 +170,18 @@ def test_item_priors_and_annotator_weights_count(model):
     assert spread.max() < 1e-4
 
 
+@every_model
+def test_one_label_an_item_does_not_turn_the_classes_round(model):
+    rng = np.random.default_rng(0)
+    truth = rng.random(1000) < 0.3
+    label = (truth ^ (rng.random(1000) < 0.27)).astype(int)
+    rows = {"item": range(1000), "annotator": rng.integers(73, size=1000), "label": label}
+
+    fit = run(model, bc.read(pd.DataFrame(rows)), replace(APPROX, draws=8))
+
+    assert (fit.probabilities.argmax(axis=1) == truth).mean() > 0.65
+
+
 def test_scales_near_zero_leave_one_accuracy_for_each_annotator(small_crowd):
     model = bc.Hierarchical(bias_sd=1e-8, residual_sd=1e-8, population_sd=1e-8)
 

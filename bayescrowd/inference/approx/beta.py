@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import digamma, expit, polygamma
 
 from bayescrowd.data.labels import Floats
-from bayescrowd.inference.approx.family import Kept, dirichlet_mean, draw_dirichlet, widened
+from bayescrowd.inference.approx.family import Kept, draw_dirichlet, widened
 from bayescrowd.models.beta_binomial import RATES, BetaBinomial
 from bayescrowd.models.draws import Params
 
@@ -61,7 +61,10 @@ class BetaFamily:
         # Half a step, since the two are correlated and the curvature is only expected.
         step = 0.5 * np.array(gradient) / self.precision
         self.centre = self.centre + step.clip(-LONGEST_STEP, LONGEST_STEP)
-        return dirichlet_mean(prior + counts)
+        # Geometric means, because the populations climb the same bound. Plain means would pull
+        # them towards chance, which decides the result where items have about one label each.
+        rows = prior + counts
+        return np.exp(np.maximum(digamma(rows) - digamma(rows.sum(axis=2, keepdims=True)), -100))
 
     def draws(self, prevalence: Floats, rng: np.random.Generator) -> Iterator[Params]:
         for shares in prevalence:

@@ -1,7 +1,7 @@
 """Variational EM. It meets the labels only as sums over items, wherever those are held.
 
-The E step uses mean probabilities, as zero-order collapsed variational Bayes does. Mean field's
-geometric means count against any class whose rows are uncertain, which shrinks the rare ones.
+Most families give the E step mean probabilities, as zero-order collapsed variational Bayes does.
+Mean field's geometric means count against classes with uncertain rows, so rare ones shrink.
 """
 
 from collections.abc import Callable
@@ -140,7 +140,7 @@ class _EM:
         self.rounds += 1
 
     def _information_kept(self) -> Kept:
-        hit_rate = np.einsum("jcc->jc", self.confusion)
+        hit_rate = np.einsum("jcc->jc", dirichlet_mean(self.confusion))
         missing = np.array(self.items.total(missing_information, *self.ahead, hit_rate))
         hits = np.einsum("jcc->jc", self.counts.labels)
         misses = self.counts.labels.sum(axis=2) - hits

@@ -31,7 +31,7 @@ class Family(Protocol):
         """The prevalence's Dirichlet prior: one count, or one for each class."""
 
     def update(self, counts: Floats, kept: Kept) -> Floats:
-        """The M step. Returns the mean confusion.
+        """The M step. Returns the confusion table for the next E step.
 
         Parameters
         ----------
