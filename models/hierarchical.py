@@ -16,7 +16,7 @@ def annotator_logits(votes: Votes) -> Any:
     # Orthonormal rows that each sum to zero, shape (contrast, label).
     basis = helmert(n_classes)
 
-    skill = pm.Normal("skill", 2.0, 0.5)
+    skill = pm.Normal("skill", 2.0 + max(0, np.log((n_classes - 1) / 7)), 0.5)
     # Signed, which for symmetric effects is the same as half-normal.
     scale = pm.Normal("scale_z", 0, [1.0, 0.5, 0.2]) * [1, 1, n_classes > 2]
     pm.Deterministic("scale", abs(scale))

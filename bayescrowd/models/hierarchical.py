@@ -99,9 +99,8 @@ class Hierarchical(Model):
         from bayescrowd.models.graph import setting
 
         pm.modelcontext(None).add_coord("effect", EFFECTS)
-        skill = pm.Normal(
-            "skill", setting("skill_mean", self.skill_mean), setting("skill_sd", self.skill_sd)
-        )
+        expected = setting("skill_mean", self.expected_skill(data.n_classes))
+        skill = pm.Normal("skill", expected, setting("skill_sd", self.skill_sd))
         # The effects are symmetric, so a normal scale is a half-normal one without its boundary.
         scale = pm.Normal("scale_z", 0, setting("effect_sd", self.effect_sd), dims="effect")
         scale *= setting("effect_in_use", self.effects_in_use(data.n_classes))
@@ -130,6 +129,10 @@ class Hierarchical(Model):
     def effect_sd(self) -> Floats:
         """The scales' priors. That of an effect not in use is a placeholder."""
         return np.array([self.ability_sd, self.bias_sd or 1.0, self.residual_sd or 1.0])
+
+    def expected_skill(self, n_classes: int) -> float:
+        """`skill_mean`, raised past eight classes so that the accuracy it implies stops falling."""
+        return self.skill_mean + max(0.0, math.log((n_classes - 1) / 7))
 
     def effects_in_use(self, n_classes: int) -> Floats:
         """1 for each effect that the model has, and 0 for the others."""

@@ -30,7 +30,7 @@ def labels_for(model, n_classes):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("n_classes", [2, 5])
+@pytest.mark.parametrize("n_classes", [2, 9])
 @pytest.mark.parametrize("name", MODELS)
 def test_density_and_gradient_equal_the_script(name, n_classes, monkeypatch):
     model, rng = MODELS[name](), np.random.default_rng(0)

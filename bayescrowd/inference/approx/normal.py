@@ -35,7 +35,7 @@ class NormalFamily:
     def __init__(self, model: Hierarchical, n_annotators: int, n_classes: int) -> None:
         self.model, self.prevalence_count = model, model.prevalence_count
         self.n_annotators, self.n_classes = n_annotators, n_classes
-        self.base = model.skill_mean * np.eye(n_classes)[..., None]
+        self.base = model.expected_skill(n_classes) * np.eye(n_classes)[..., None]
         self.crowd_scale = np.array([model.skill_sd, 0, model.population_sd])
         self.crowd = Effects.zeros(1, n_classes)
         self.in_use = model.effects_in_use(n_classes)
@@ -156,7 +156,9 @@ class NormalFamily:
             guesses = (Effects(*(rng.standard_normal(p.shape) for p in crowd)) for _ in range(2))
             crowd, _shift = self._divide(crowd, effects, scale, *guesses)
             whole = self.crowd.plus(crowd)
-            skill = self.model.skill_mean + self.model.skill_sd * whole.shared[0, 0]
+            skill = (
+                self.model.expected_skill(self.n_classes) + self.model.skill_sd * whole.shared[0, 0]
+            )
             departure = self.model.population_sd * whole.residual[..., 0]
             departure -= departure.mean(axis=1, keepdims=True)
             # A log scale has a long tail to the left only, so its mode is above its median.
