@@ -32,10 +32,15 @@ def build(frame: pd.DataFrame) -> pm.Model:
         scale = pm.HalfNormal("scale", [0.5, 0.2, 0.5])
         # Only gold can show what the whole crowd shares.
         crowd = 0.5 * known.any() * pm.Normal("crowd_z", shape=2)
-        bias = crowd[0] + scale[0] * pm.Normal("bias_z", dims="annotator")
-        gain = 1 + crowd[1] + scale[1] * pm.StudentT("gain_z", 3, dims="annotator")
-        own = pm.LogNormal("typical_noise", -1, 1)
-        own *= pt.exp(scale[2] * pm.Normal("noise_z", dims="annotator"))
+        # Each effect is sampled at a width that cancels: non-centred for an annotator with few
+        # ratings, and centred for one with many.
+        n_ratings = np.bincount(annotator, minlength=len(annotators.categories))
+        width = [pt.sqrt(1 + 4 * n_ratings * scale[effect] ** 2) for effect in range(3)]
+        bias_z = pm.Normal("bias_z", 0, width[0], dims="annotator") / width[0]
+        gain_z = pm.StudentT("gain_z", 3, sigma=width[1], dims="annotator") / width[1]
+        noise_z = pm.Normal("noise_z", 0, width[2], dims="annotator") / width[2]
+        bias, gain = crowd[0] + scale[0] * bias_z, 1 + crowd[1] + scale[1] * gain_z
+        own = pm.LogNormal("typical_noise", -1, 1) * pt.exp(scale[2] * noise_z)
         noise = pt.sqrt(floor**2 + own**2)
 
         # Values are sampled as the crowd sees them: level + stretch * value.

@@ -64,7 +64,7 @@ class Check:
 
 class _Kind(NamedTuple):
     title: str
-    count: Callable[[Labels, Answers, np.random.Generator], Tally]
+    tally: Callable[[Labels, Answers, np.random.Generator], Tally]
     finding: str
     impossible: str
 
@@ -121,7 +121,7 @@ def add_checks(fit: Fit) -> Fit:
     for rows, params in zip(np.split(answers[1:], DRAWS), draws):
         rows[:] = [code(fit.model.simulate(params, design, rng).labels) for _ in rows]
     found = [
-        _judge(name, kind.count(coded, answers, rng), fit.settings.interval)
+        _judge(name, kind.tally(coded, answers, rng), fit.settings.interval)
         for name, kind in _KINDS.items()
     ]
 
@@ -149,9 +149,9 @@ def _banded(data: Labels) -> tuple[Labels, Callable[[Labels], Answers]]:
     ratings = data.class_values[data.label]
     seen = np.unique(ratings)
     tops = np.quantile(ratings, np.arange(1, RATING_BANDS) / RATING_BANDS, method="lower")
-    below = np.unique(seen.searchsorted(tops).clip(max=len(seen) - 2)) if len(seen) > 1 else []
+    below = np.unique(seen.searchsorted(tops).clip(0, max(0, len(seen) - 2)))
     # Halfway between ratings that occur, so that rounding to a coarse scale is no misfit.
-    edges = np.array([(seen[n] + seen[n + 1]) / 2 for n in below] or seen)
+    edges = (seen[below] + seen.take(below + 1, mode="clip")) / 2
 
     def code(labels: Labels) -> Answers:
         return edges.searchsorted(labels.class_values)[labels.label]
@@ -189,8 +189,10 @@ def _standard_gaps(tally: Tally) -> Floats:
     A simulation is measured against those from its own draw. The real labels have pulled the
     posterior towards themselves, so its spread in the yardstick would hide their misfit.
     """
-    # On this scale a binomial count has a variance near 1, whatever its mean.
-    steady = 2 * np.sqrt(tally.out_of) * np.arcsin(np.sqrt(tally.counts / tally.out_of))
+    # On Anscombe's scale a binomial count has a variance near 1, whatever its mean. Without his
+    # 3/8, a count of 0 where 5 are expected would seem far stranger than it is.
+    share = (tally.counts + 3 / 8) / (tally.out_of + 3 / 4)
+    steady = 2 * np.sqrt(tally.out_of + 1 / 2) * np.arcsin(np.sqrt(share))
     by_draw = steady[1:].reshape(DRAWS, REPEATS, len(tally.cases))
     noise = np.concatenate(by_draw - by_draw.mean(axis=1, keepdims=True))
     noise *= np.sqrt(REPEATS / (REPEATS - 1))

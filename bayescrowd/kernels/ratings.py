@@ -113,7 +113,7 @@ def item_posterior(
         if not math.isnan(known[i]):
             loglik[i] = _log_density(known[i : i + 1].copy(), low, high, raters, data)[0]
             continue
-        candidates = np.full(1 + min(high - low, MOST_CANDIDATES), centre)
+        candidates = np.full(1 + min(int(high - low), MOST_CANDIDATES), centre)
         information = 1 / scale**2
         for n in range(low, high):
             j = data.annotator[n]

@@ -27,6 +27,8 @@ EFFECTS = ("bias", "gain", "noise")
 VALUE_FREEDOM, GAIN_FREEDOM = 10.0, 3.0
 #: In standard units: the width of blunders, the least noise, and the furthest rating.
 BLUNDER_WIDTH, LEAST_NOISE, FURTHEST = 5.0, 1e-3, 1e9
+#: Roughly the precision that one rating gives each of its annotator's effects.
+INFORMATION = 4.0
 
 
 class Ruler(NamedTuple):
@@ -126,9 +128,17 @@ class Scalar(Model):
             crowd = setting("crowd_sd", self.crowd_sd * known.any()) * pm.Normal(
                 "crowd_z", dims="shared"
             )
-            bias = crowd[0] + scale[0] * pm.Normal("bias_z", dims="annotator")
-            gain = 1 + crowd[1] + scale[1] * pm.StudentT("gain_z", GAIN_FREEDOM, dims="annotator")
-            own = typical * pt.exp(scale[2] * pm.Normal("noise_z", dims="annotator"))
+            # Dividing by the width that an effect is sampled at leaves its prior as it is. It is
+            # then non-centred where ratings say little of it and centred where they say much,
+            # which avoids the funnel of each.
+            information = setting("information", INFORMATION * data.labels_per_annotator)
+            width = pt.sqrt(1 + scale[:, None] ** 2 * information)
+            bias_z = pm.Normal("bias_z", 0, width[0], dims="annotator")
+            gain_z = pm.StudentT("gain_z", GAIN_FREEDOM, sigma=width[1], dims="annotator")
+            noise_z = pm.Normal("noise_z", 0, width[2], dims="annotator")
+            step = scale[:, None] / width
+            bias, gain = crowd[0] + step[0] * bias_z, 1 + crowd[1] + step[1] * gain_z
+            own = typical * pt.exp(step[2] * noise_z)
             noise = pt.sqrt(setting("noise_floor", ruler.noise_floor / ruler.unit) ** 2 + own**2)
             pm.Deterministic("crowd", crowd, dims="shared")
             for name, effect in (("bias", bias), ("noise", noise), ("gain", gain)):

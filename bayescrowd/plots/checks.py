@@ -1,5 +1,7 @@
 """Posterior predictive checks: what was observed against what the model expects."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -84,5 +86,5 @@ def _draw(ax: Axes, table: pd.DataFrame) -> None:
             ax.plot(at[chosen], observed, marker, color=color, ms=4, clip_on=False, label=label)
     ax.use_sticky_edges = False
     ax.margins(x=0.02, y=0.05)
-    crowded = {"rotation": 90, "va": "center", "fontsize": "x-small"} if len(at) > 12 else {}
-    style.ticks(ax, "x", table.index, width=34, **crowded)
+    upright: dict[str, Any] = {"rotation": 90, "va": "center", "fontsize": "x-small"}
+    style.ticks(ax, "x", table.index, width=34, **(upright if len(at) > 12 else {}))
