@@ -13,7 +13,7 @@ import pandas as pd
 from bayescrowd.data import DataError, Labels, read, read_truth
 from bayescrowd.data.errors import listed, quoted
 
-__all__ = ["load"]
+__all__ = ["DATASETS", "URL", "load"]
 
 DATASETS = {
     "dogs": "807 pictures of four dog breeds, with ten labels each from 109 workers.",

@@ -27,7 +27,6 @@ def fit_folder(
     scheduler: str,
     report: bool,
     recipe: Callable[..., Fit] | None = None,
-    finish: Callable[[Fit], Fit] | None = None,
     gold: str | None = None,
     **reading: Any,
 ) -> Fit:
@@ -49,7 +48,6 @@ def fit_folder(
             options=options,
             gold=gold,
             recipe=recipe,
-            finish=finish,
             say=say,
         )
         write_outputs({"": fit}, stage, report=report)

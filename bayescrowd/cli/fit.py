@@ -90,12 +90,11 @@ def fit(
         if source is None:
             raise data.DataError("--scheduler needs a folder of Parquet files, or --by.")
 
-        def finish(bare: "Fit") -> "Fit":
-            dependence = job.find_dependence(bare.data)
-            done = job.finish(bare, dependence, auto=estimator is None, calibrate=calibrate)
+        def recipe(labels: data.Labels, settings: Settings, run: job.Runner) -> "Fit":
+            done = job.fit_labels(labels, settings, estimator, calibrate=calibrate, run=run)
             return _with_command(done)
 
-        where = {"scheduler": scheduler, "report": not no_report, "finish": finish}
+        where = {"scheduler": scheduler, "report": not no_report, "recipe": recipe}
         _announce(fit_folder(source, out, estimator or MAIN, settings, **where, **options), out)
         return
 

@@ -8,7 +8,7 @@ from bayescrowd.inference.settings import Settings
 from bayescrowd.models.hierarchical import Hierarchical
 from bayescrowd.models.start import plurality_shares
 from bayescrowd.pipeline.limits import is_large
-from bayescrowd.pipeline.run import run
+from bayescrowd.pipeline.run import Runner, run
 from bayescrowd.result.fit import Fit, extended, with_details, with_warnings
 from bayescrowd.result.members import Member, with_member
 
@@ -32,7 +32,7 @@ def second_member(data: Labels) -> Hierarchical:
     return Hierarchical(prevalence_count=tuple(counts.tolist()), bias_sd=0.0, residual_sd=0.0)
 
 
-def run_auto(data: Labels, settings: Settings) -> Fit:
+def run_auto(data: Labels, settings: Settings, run: Runner = run) -> Fit:
     """The averaged fit, not yet calibrated.
 
     With two classes an annotator's bias is half of what there is to learn, and a member without

@@ -54,7 +54,6 @@ def fit_on_cluster(
     options: Options | None = None,
     gold: Gold | None = None,
     recipe: Callable[..., Fit] | None = None,
-    finish: Callable[[Fit], Fit] | None = None,
     say: Callable[[str], None] = lambda text: None,
 ) -> Fit:
     """Fit every label under `source`, and write the item table to `items_folder` in parts.
@@ -114,7 +113,7 @@ def fit_on_cluster(
             fit = run_on_cluster(model, sample, settings)
         else:
             fit = recipe(sample, settings, run=run_on_cluster)
-        fit = _for_whole(finish(fit) if finish else fit, whole)
+        fit = _for_whole(fit, whole)
         patterns.clear()
         with progress_bar("writing items", show=settings.progress):
             held.put("fit", _without_items(fit))

@@ -19,7 +19,7 @@ from bayescrowd.pipeline.auto import run_auto
 from bayescrowd.pipeline.batches import merge
 from bayescrowd.pipeline.choose import AUTO, choose
 from bayescrowd.pipeline.limits import check_size
-from bayescrowd.pipeline.run import run
+from bayescrowd.pipeline.run import Runner, run
 from bayescrowd.result.fit import Fit, load, with_details, with_warnings
 from bayescrowd.result.notice import FitWarning, Notice
 
@@ -117,7 +117,12 @@ def prepare(data: Labels, estimator: Estimator | None, earlier: Fit | None, prio
 
 
 def fit_labels(
-    data: Labels, settings: Settings, estimator: Estimator | None, *, calibrate: bool = False
+    data: Labels,
+    settings: Settings,
+    estimator: Estimator | None,
+    *,
+    calibrate: bool = False,
+    run: Runner = run,
 ) -> Fit:
     """A finished fit of `estimator`, or of the `auto` recipe if that is None."""
     numeric = bool(estimator and estimator.numeric)
@@ -127,7 +132,7 @@ def fit_labels(
     dependence = None if numeric else find_dependence(data)
     discount = estimator is None and dependence is not None and dependence.groups
     data = replace(data, annotator_weight=dependence.weight if dependence and discount else None)
-    bare = run_auto(data, settings) if estimator is None else run(estimator, data, settings)
+    bare = run_auto(data, settings, run) if estimator is None else run(estimator, data, settings)
     return finish(bare, dependence, auto=estimator is None, calibrate=calibrate)
 
 

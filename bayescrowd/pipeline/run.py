@@ -1,5 +1,6 @@
 """Run one estimator by one method."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import xarray as xr
@@ -14,6 +15,9 @@ from bayescrowd.models.draws import SAMPLE_DIMS
 from bayescrowd.pipeline.limits import check_size, choose_method
 from bayescrowd.result.fit import Fit, assemble, with_details, with_warnings
 from bayescrowd.result.notice import Notice
+
+#: `run`, or what stands in for it where the labels are on a cluster.
+Runner = Callable[[Estimator, Labels, Settings], Fit]
 
 
 def run(estimator: Estimator, data: Labels, settings: Settings) -> Fit:
