@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from bayescrowd.analysis.crowd import is_identified
+from bayescrowd.analysis.crowd import shows_accuracy
 from bayescrowd.analysis.decisions import Decisions, about, against_majority, decide, percent
 from bayescrowd.analysis.verdicts import VERDICTS, verdicts
 from bayescrowd.data.errors import counted
@@ -46,7 +46,7 @@ def all_labels(fit: Fit, everything: Decisions) -> str:
         f"{everything.accepted:,} to be wrong "
         f"({percent(everything.interval)} interval {low:,.0f} to {high:,.0f})"
     )
-    if not is_identified(fit):
+    if not shows_accuracy(fit):
         return f"{text}. This is a guess, since the labels cannot show who is accurate."
     if "calibration" not in fit.details:
         return f"{text}. That is a best case, for annotators who err independently."

@@ -24,7 +24,7 @@ class Constants(NamedTuple):
     """What is learned from the public label sets, by `python -m benchmarks.accuracy constants`."""
 
     #: The overlap is this times the square of the shared error's correlation.
-    overlap_gain: float = 85.0
+    overlap_gain: float = 77.0
     vote_weight: float = 0.12
 
     def correction(self, found: SharedError) -> Correction:
@@ -109,7 +109,7 @@ def _reliability(versions: Iterable[Floats], truth: NDArray[np.int32]) -> xr.Dat
         confidence, right = probability.max(axis=1), probability.argmax(axis=1) == truth
         bins = np.array_split(np.argsort(confidence, kind="stable"), n_bins)
         rows.append([(confidence[at].mean(), right[at].mean(), len(at)) for at in bins])
-    columns = zip(("confidence", "accuracy", "n_items"), np.moveaxis(rows, 2, 0))
+    columns = zip(("confidence", "accuracy", "n_items"), np.moveaxis(np.array(rows), 2, 0))
     return xr.Dataset(
         {name: (("stage", "bin"), values) for name, values in columns},
         {"stage": np.array(["uncalibrated", "calibrated"], dtype=object)},

@@ -31,7 +31,7 @@ def pooled(fit: Fit, confusion: Floats) -> Floats:
     return np.tensordot(fit.data.labels_per_annotator / fit.data.n_labels, confusion, axes=1)
 
 
-def is_identified(fit: Fit) -> bool:
+def shows_accuracy(fit: Fit) -> bool:
     """Whether the design can tell how accurate annotators are."""
     return all(notice.code != "unidentified" for notice in fit.warnings)
 

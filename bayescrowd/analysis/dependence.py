@@ -19,7 +19,7 @@ from bayescrowd.data.errors import counted, listed
 from bayescrowd.data.labels import Floats
 from bayescrowd.result.notice import Notice
 
-Members = NDArray[np.intp]
+Members = NDArray[np.integer]
 
 #: A pair is judged once it shares this many items.
 FEWEST_SHARED = 30
@@ -154,7 +154,7 @@ def _search(pairs: _Pairs, size: int) -> tuple[list[Members], Floats]:
         for number, (_members, children) in enumerate(branches):
             strain[number] += strain[children].sum()
             mass[number] += mass[children].sum()
-        untried = [n for n in np.flatnonzero(mass) if n not in refused]
+        untried = [n for n in np.flatnonzero(mass).tolist() if n not in refused]
         strained = sorted(
             (n for n in untried if strain[n] > LEAST_STRAIN), key=lambda n: -strain[n]
         )

@@ -71,7 +71,7 @@ def _groups(fit: Fit, source: Any, by: str) -> tuple[np.ndarray, pd.Index]:
     if len(distinct) > MOST_GROUPS:
         raise DataError(
             f"{sheet.name}: the column {quoted(values.name)} has {len(distinct):,} groups, and "
-            f"the limit is {MOST_GROUPS:,}. Check --by, or merge groups."
+            f"the limit is {MOST_GROUPS:,}. Check --group-by, or merge groups."
         )
     return group, distinct
 

@@ -8,6 +8,7 @@ import numpy as np
 from bayescrowd.analysis.item_files import Sheet, open_sheet, refuse_strangers
 from bayescrowd.data import DataError, Labels, class_codes
 from bayescrowd.data.errors import counted, listed, quoted
+from bayescrowd.models.start import vote_shares
 
 #: How far from 1 a row's sum may be. Rounding explains this much, and scores or logits more.
 SUM_TOLERANCE = 0.05
@@ -46,7 +47,18 @@ def with_prior(data: Labels, source: Any) -> Labels:
     note = f"Took a prior for {known.sum():,} of {counted(data.n_items, 'item')} from {sheet.name}."
     if not known.all():
         note += f" Left out its {counted((~known).sum(), 'row')} for items with no labels."
-    return replace(data, item_prior=prior, notes=(*data.notes, note))
+    return with_base_rate(replace(data, item_prior=prior, notes=(*data.notes, note)))
+
+
+def with_base_rate(data: Labels) -> Labels:
+    """`data` with the mean prior over all its items, for which votes stand in where there is none.
+
+    The mean over a few similar items alone would cancel what the classifier knows of them.
+    """
+    if data.item_prior is None:
+        return data
+    shares = np.where(np.isnan(data.item_prior), vote_shares(data), data.item_prior)
+    return replace(data, prior_rate=shares.mean(axis=0))
 
 
 def _class_columns(sheet: Sheet, item: str, classes: tuple[str, ...]) -> dict[int, str]:

@@ -11,11 +11,11 @@ from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models.base import Model
-from bayescrowd.models.draws import SAMPLE_DIMS, each_draw
+from bayescrowd.models.draws import SAMPLE_DIMS, Params, each_draw
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.members import members
 
-#: Bounds on draws for a model that must integrate over item effects, and for held-out gold.
+#: The most draws that predictions of held-out gold use.
 MOST_DRAWS = 400
 
 
@@ -33,9 +33,7 @@ def class_probabilities(fit: Fit, data: Labels, *, draws: int | None = None) -> 
     average = np.zeros((len(patterns.count), data.n_classes))
     for model, posterior, weight in members(fit):
         assert isinstance(model, Model)
-        n_draws = draws or posterior.attrs.get("item_draws")
-        if n_draws is None and "confusability" in fit.idata.get("item_summary", ()):
-            n_draws = MOST_DRAWS
+        n_draws = draws or posterior.attrs.get("item_draws", model.scoring_draws)
         total = np.asarray(sum(_by_draw(fit, model, posterior, data, patterns, n_draws)))
         average += weight * total / total.sum(axis=1, keepdims=True)
     probability = average[patterns.of_item]
@@ -85,6 +83,14 @@ def _by_draw(
     draws: int | None,
 ) -> Iterator[Floats]:
     """Each pattern's class posterior under each draw."""
+    for params in matched_draws(fit, model, posterior, data, draws):
+        yield model.pattern_posterior(params, patterns)[1]
+
+
+def matched_draws(
+    fit: Fit, model: Model, posterior: xr.Dataset, data: Labels, draws: int | None
+) -> Iterator[Params]:
+    """Draws for the annotators of `data`: known ones by id, and others from the population."""
     rng = np.random.default_rng(fit.settings.seed)
     position = fit.data.annotators.get_indexer(data.annotators)
     unseen = position < 0
@@ -93,5 +99,4 @@ def _by_draw(
     for params in each_draw(posterior, draws):
         new = model.new_annotators(params, max(1, int(unseen.sum())), rng)
         matched = {name: np.concatenate([params[name], new[name]])[position] for name in new}
-        shared = {name: value for name, value in params.items() if name not in by_annotator}
-        yield model.pattern_posterior(shared | matched, patterns)[1]
+        yield {name: v for name, v in params.items() if name not in by_annotator} | matched

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bayescrowd.analysis.agreement import Agreement, agreement
-from bayescrowd.analysis.crowd import is_identified, mean_confusion, mean_of, newcomers, pooled
+from bayescrowd.analysis.crowd import mean_confusion, mean_of, newcomers, pooled, shows_accuracy
 from bayescrowd.analysis.decisions import percent
 from bayescrowd.analysis.redundancy import accuracy_by_labels
 from bayescrowd.analysis.wrong import Estimate
@@ -158,7 +158,7 @@ def describe_task(fit: Fit, target: float = 0.95) -> Task:
     """How accurate the crowd is, what it confuses, and how many labels reach `target` accuracy."""
     if not 0 < target < 1:
         raise DataError(f"--target is {target}. Give an accuracy such as 0.95.")
-    numeric, identified = fit.model.numeric, is_identified(fit)
+    numeric, identified = fit.model.numeric, shows_accuracy(fit)
     name = "noise" if numeric else "accuracy"
     draws = np.array([params[name] for params in each_draw(fit.posterior[[name]], 400)])
     if numeric and isinstance(fit.model, Model):

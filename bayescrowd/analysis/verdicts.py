@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from bayescrowd.analysis.crowd import SLIP, is_identified, mean_confusion, mean_of
+from bayescrowd.analysis.crowd import SLIP, mean_confusion, mean_of, shows_accuracy
 from bayescrowd.analysis.skill import Skill, class_skill, rating_skill
 from bayescrowd.data import Labels
 from bayescrowd.data.errors import counted, quoted
@@ -50,7 +50,7 @@ def add_verdicts(fit: Fit) -> Fit:
         & (skill.estimate + 2 * skill.error < min(typical, USEFUL))
     )
     favourite, share = _favourites(data)
-    identified = is_identified(fit)
+    identified = shows_accuracy(fit)
 
     def judge(j: int) -> tuple[str, str]:
         if not enough[j]:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bayescrowd.cli.outputs import write_outputs
+from bayescrowd.cli.outputs import ITEM_PARTS, leftovers, write_outputs
 from bayescrowd.data import DataError
 from bayescrowd.data.options import Options
 from bayescrowd.inference.settings import Settings
@@ -14,8 +14,6 @@ from bayescrowd.models.base import Estimator
 from bayescrowd.pipeline.cluster import fit_on_cluster
 from bayescrowd.result.atomic import staged
 from bayescrowd.result.fit import Fit
-
-ITEMS = "items"
 
 
 def fit_folder(
@@ -41,7 +39,7 @@ def fit_folder(
     with staged(out) as stage:
         fit = fit_on_cluster(
             Path(source),
-            stage / ITEMS,
+            stage / ITEM_PARTS,
             model,
             settings,
             scheduler=scheduler,
@@ -52,9 +50,7 @@ def fit_folder(
         )
         write_outputs({"": fit}, stage, report=report)
         (stage / "items.csv").unlink()
-        written = {path.relative_to(stage) for path in stage.rglob("*")}
-    # What an earlier run left would pass for part of these results.
-    for path in (out / "items.csv", out / "report.html", *(out / ITEMS).glob("part-*.parquet")):
-        if path.relative_to(out) not in written:
-            path.unlink(missing_ok=True)
+        stale = leftovers(out, stage)
+    for path in stale:
+        path.unlink()
     return fit

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _DIGITS = {"max_pareto_k": ".2f", "accuracy": ".3f", "log_loss": ".3f", "rmse": ".4g", "mae": ".4g"}
 
 
+@reading.flags()
 def compare(
     models: Annotated[str, typer.Option(metavar="A,B,C", help="The models to compare.")],
     source: Annotated[
@@ -33,17 +34,7 @@ def compare(
     draws: sampling.Draws = 500,
     tune: sampling.Tune = 400,
     chains: sampling.Chains = 4,
-    format: reading.Format = None,
-    item: reading.Item = None,
-    annotator: reading.Annotator = None,
-    label: reading.Label = None,
-    question: reading.Question = None,
-    classes: reading.Classes = None,
-    gold: reading.Gold = None,
-    repeats: reading.Repeats = "keep",
-    missing: reading.Missing = None,
-    decimal: reading.Decimal = None,
-    sheet: reading.Sheet = None,
+    **options: Any,
 ) -> None:
     """Rank models by how well they predict an item left out. Gold is held back, and scored."""
     from bayescrowd import data
@@ -56,18 +47,8 @@ def compare(
     chosen, settings = entrants(models), Settings(method, seed, draws, tune, chains)
     labels = data.read(
         source or data.example(str(example)),
-        format=format,
-        item=item,
-        annotator=annotator,
-        label=label,
-        question=question,
-        classes=classes,
-        gold=gold,
-        repeats=repeats,
         numeric=is_numeric(chosen),
-        missing=missing,
-        decimal=decimal,
-        sheet=sheet,
+        **options,
     )
     print(data.accounting(labels), file=sys.stderr)
     table, notices = compare_labels(labels, chosen, settings)
@@ -96,6 +77,6 @@ def _reading_of(table: "pd.DataFrame") -> list[str]:
     clear = gap > max(2 * error, 4)
     lead = "predicts the labels best" if clear else "is ahead, but not clearly"
     caveat = "Predicting the labels is not finding the truth: " + (
-        "the gold columns measure that." if "n_gold" in table else "give --gold to measure that."
+        "the gold columns measure that." if "n_scored" in table else "give --gold to measure that."
     )
     return [f"{best} {lead}: {gap:.1f} ± {error:.1f} above {second}.\n{caveat}"]

@@ -30,7 +30,10 @@ Groups = Annotated[
     str | None,
     typer.Option(metavar="FILE", help="Give prevalence by group: a table of item and group."),
 ]
-By = Annotated[str, typer.Option(metavar="COLUMN", help="The column of --groups with the groups.")]
+By = Annotated[
+    str,
+    typer.Option("--group-by", metavar="COLUMN", help="The column of --groups with the groups."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Write the figures as JSON.")]
 
 
@@ -48,4 +51,4 @@ def refuse_lone_by(groups: str | None, by: str) -> None:
     from bayescrowd.data import DataError
 
     if groups is None and by != "group":
-        raise DataError("--by names a column of --groups. Give that file too.")
+        raise DataError("--group-by names a column of --groups. Give that file too.")

@@ -1,5 +1,6 @@
 """The fit command."""
 
+import re
 import shlex
 import sys
 from functools import partial
@@ -94,18 +95,19 @@ def fit(
             done = job.fit_labels(labels, settings, estimator, calibrate=calibrate, run=run)
             return _with_command(done)
 
-        where = {"scheduler": scheduler, "report": not no_report, "recipe": recipe}
+        where: dict[str, Any] = {"scheduler": scheduler, "report": not no_report, "recipe": recipe}
         _announce(fit_folder(source, out, estimator or MAIN, settings, **where, **options), out)
         return
 
     earlier = None if start is None else load(start)
-    options["classes"] = job.batch_classes(options["classes"], earlier)
+    later = {name: options[name] for name in ("gold", "repeats")}
+    options = job.batch_options(earlier, **options)
     labels = data.example(example) if example is not None else str(source)
     questions = data.read_questions(
         labels, by=by, multi_label=multi_label, numeric=numeric, **options
     )
     for name, question in questions.items():
-        question = questions[name] = job.prepare(question, estimator, earlier, prior)
+        question = questions[name] = job.prepare(question, estimator, earlier, prior, **later)
         check_size(question, numeric=numeric)
         (estimator or MAIN).validate(question)
         how = explain_method(estimator or MAIN, question, settings)
@@ -123,7 +125,10 @@ def fit(
 def _with_command(result: "Fit") -> "Fit":
     from bayescrowd.result.fit import with_details
 
-    return with_details(result, command=shlex.join(["bayescrowd", *sys.argv[1:]]))
+    # Without the folder's own name, so that one run gives the same files wherever they go.
+    words = [part for word in sys.argv[1:] for part in re.split("(?<=^--out)=", word)]
+    words = ["DIR" if before == "--out" else word for before, word in zip(["", *words], words)]
+    return with_details(result, command=shlex.join(["bayescrowd", *words]))
 
 
 def _announce(result: "Fit", folder: Path) -> None:

@@ -12,7 +12,13 @@ from bayescrowd.result.fit import Fit
 from bayescrowd.result.storage import plain
 
 REPORT = "report.html"
-OPTIONAL = (REPORT, *(f"{name}.csv" for name in EXTRA_TABLES))
+ITEM_PARTS = "items"
+OPTIONAL = (
+    REPORT,
+    "items.csv",
+    f"{ITEM_PARTS}/part-*.parquet",
+    *(f"{name}.csv" for name in EXTRA_TABLES),
+)
 
 
 def check_folder(folder: Path) -> None:
@@ -28,15 +34,17 @@ def write_outputs(fits: Mapping[str, Fit], folder: Path, *, report: bool) -> Non
         for name, fit in fits.items():
             (stage / name).mkdir(exist_ok=True)
             _write(fit, stage / name, report=report)
-        # An earlier run's page or table would pass for part of these results.
-        stale = [
-            folder / name / file
-            for name in fits
-            for file in OPTIONAL
-            if not (stage / name / file).exists() and (folder / name / "fit.nc").exists()
-        ]
+        stale = [path for name in fits for path in leftovers(folder / name, stage / name)]
     for path in stale:
-        path.unlink(missing_ok=True)
+        path.unlink()
+
+
+def leftovers(folder: Path, stage: Path) -> list[Path]:
+    """An earlier run's files that `stage` will not replace, and that would pass for its own."""
+    if not (folder / "fit.nc").exists():
+        return []
+    found = (path for pattern in OPTIONAL for path in folder.glob(pattern))
+    return [path for path in found if not (stage / path.relative_to(folder)).exists()]
 
 
 def _write(fit: Fit, folder: Path, *, report: bool) -> None:

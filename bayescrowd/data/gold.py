@@ -156,10 +156,11 @@ def _respelt(known: Answers, items: pd.Index, mentioned: pd.Series | None) -> An
 
 def recoded(labels: Labels, codes: np.ndarray, classes: tuple[str, ...]) -> Labels:
     """The same labels and gold under other classes. `codes` gives each old class's new place."""
-    prior = labels.item_prior
-    if prior is not None:
-        prior = prior @ (codes[:, None] == np.arange(len(classes)))
+    prior, rate = (
+        None if shares is None else shares @ (codes[:, None] == np.arange(len(classes)))
+        for shares in (labels.item_prior, labels.prior_rate)
+    )
     moved = labels.with_labels(codes[labels.label]).with_gold(
         np.append(codes, NO_GOLD)[labels.gold]
     )
-    return replace(moved, classes=classes, item_prior=prior)
+    return replace(moved, classes=classes, item_prior=prior, prior_rate=rate)

@@ -32,6 +32,8 @@ class Labels:
         Each item's known class, or -1.
     item_prior : array, shape (n_items, n_classes), optional
         A classifier's probabilities. A row of NaN is an item without any.
+    prior_rate : array, shape (n_classes,), optional
+        The classifier's base rate, against which `item_prior` counts. By default, its mean.
     annotator_weight : array, shape (n_annotators,), optional
         The power to which each annotator's likelihood is raised. Below 1 it discounts
         evidence that the annotator shares with others.
@@ -51,6 +53,7 @@ class Labels:
     classes: tuple[str, ...]
     gold: Codes
     item_prior: Floats | None = None
+    prior_rate: Floats | None = None
     annotator_weight: Floats | None = None
     dropped: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()

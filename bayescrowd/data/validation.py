@@ -135,6 +135,9 @@ def _ids(answers: Answers, role: str, ledger: Ledger) -> tuple[Codes, pd.Index]:
         codes = codes[ledger.keep]
         used = np.bincount(codes, minlength=len(ids)) > 0
         codes, ids = (np.cumsum(used, dtype=np.int32) - 1)[codes], ids[used]
+    if (cut_short := np.asarray(ids.str.contains("\0", regex=False))).any():
+        problem = f"the {role} holds a NUL character, which cannot be saved. Remove it."
+        raise answers.error(ledger.spread(cut_short[codes]), problem)
     if ids[0] == "":
         problem = f"the {role} is empty. Fill it in or remove the row."
         raise answers.error(ledger.spread(codes == 0), problem)

@@ -98,7 +98,7 @@ def _run(
     width = table.shape[1]
     longest = 0
     for i in range(n_items):
-        longest = max(longest, np.int64(start[i + 1] - start[i]))
+        longest = int(max(np.int64(longest), np.int64(start[i + 1] - start[i])))
     seen, expected, by_tau = np.zeros(table.shape), np.zeros(table.shape), np.empty(tau.shape)
     by_item, by_weight = np.empty((n_items, width)), np.zeros(n_classes)
     label, power = np.empty(len(table), dtype=np.uint32), np.empty(len(table))

@@ -97,7 +97,8 @@ def _evidence(data: Labels) -> tuple[Indices, Floats]:
         return row, evidence
     # The model's prevalence takes the place of the classifier's own base rate, which would
     # otherwise count twice.
-    base_rate = np.maximum(data.item_prior[given].mean(axis=0), TINY_PRIOR)
+    rate = data.item_prior[given].mean(axis=0) if data.prior_rate is None else data.prior_rate
+    base_rate = np.maximum(rate, TINY_PRIOR)
     used = given & (row == 0)
     ratio = np.maximum(data.item_prior[used], TINY_PRIOR) / base_rate
     row[used] = len(evidence) + np.arange(len(ratio))

@@ -74,6 +74,8 @@ class Model(Estimator, ABC):
     #: How often NUTS doubles a path before it may stop. Many item effects can turn a path round
     #: long before the population has moved.
     least_depth: ClassVar[int] = 0
+    #: The most draws that score new items, for a model in which that is slow.
+    scoring_draws: ClassVar[int | None] = None
 
     @abstractmethod
     def build(self, data: Labels) -> pm.Model:

@@ -43,6 +43,8 @@ class Minimax(Hierarchical):
     name: ClassVar[str] = "minimax"
     positive: ClassVar[tuple[str, ...]] = (*Hierarchical.positive, "item_sd")
 
+    scoring_draws: ClassVar[int | None] = 400
+
     item_sd: float = 0.4
 
     def build(self, data: Labels) -> pm.Model:

@@ -54,8 +54,8 @@ class Aggregator:
         self.fit_: Fit = fit(frame, self.model, self.method, gold, self.seed, **self.options)
 
         labels = self.fit_.data
-        tasks = pd.Index(own["item"][labels.items], name="task")
-        workers = pd.Index(own["annotator"][labels.annotators], name="worker")
+        tasks = pd.Index([own["item"].get(i, i) for i in labels.items], name="task")
+        workers = pd.Index([own["annotator"].get(j, j) for j in labels.annotators], name="worker")
         values = [*frame["label"].dropna().unique(), *(() if gold is None else gold.unique())]
         spelled = dict(zip(class_codes(pd.Series(values[::-1]), labels.classes), values[::-1]))
         classes = pd.Index([spelled.get(k, name) for k, name in enumerate(labels.classes)])
@@ -79,10 +79,10 @@ def _text(values: pd.Series | pd.Index) -> Any:
     return values.astype(str).str.strip()
 
 
-def _by_text(values: pd.Series) -> pd.Series:
+def _by_text(values: pd.Series) -> dict[str, Any]:
     distinct = pd.Index(values.drop_duplicates().to_numpy())
     found = pd.Series(distinct, _text(distinct))
     if found.index.has_duplicates:
         same = found[found.index.duplicated(keep=False)]
         raise DataError(f"The ids {same.tolist()[:2]} read alike as text. Rename one of them.")
-    return found
+    return found.to_dict()

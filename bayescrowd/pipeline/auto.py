@@ -1,6 +1,6 @@
 """The default recipe: a hierarchical model, averaged with a simpler one where that helps."""
 
-import numpy as np
+from typing import Any
 
 from bayescrowd.analysis.scoring import class_probabilities
 from bayescrowd.data import Labels
@@ -55,8 +55,8 @@ def run_auto(data: Labels, settings: Settings, run: Runner = run) -> Fit:
     fit = extended(fit, item_summary=items)
     if "diagnostics" in fit.details:
         both = [member.details["diagnostics"] for member in (fit, other)]
-        worst = {"max_r_hat": np.max, "min_ess_bulk": np.min, "divergences": np.sum}
-        found = {name: pick([each[name] for each in both]).item() for name, pick in worst.items()}
+        worst: dict[str, Any] = {"max_r_hat": max, "min_ess_bulk": min, "divergences": sum}
+        found = {name: pick(each[name] for each in both) for name, pick in worst.items()}
         fit = with_details(fit, diagnostics=found)
     codes = {notice.code for notice in fit.warnings}
     return with_warnings(fit, *(notice for notice in other.warnings if notice.code not in codes))

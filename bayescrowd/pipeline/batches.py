@@ -9,6 +9,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from bayescrowd.analysis.prior import with_base_rate
 from bayescrowd.data import NO_GOLD, DataError, Labels, class_codes, spelling
 from bayescrowd.data.errors import counted, quoted
 from bayescrowd.data.gold import recoded
@@ -16,13 +17,20 @@ from bayescrowd.data.ordering import sorted_codes
 from bayescrowd.result.fit import Fit
 
 ALREADY_FITTED = "already in the earlier fit"
+REPEATED = "repeated across batches"
 
 
-def merge(earlier: Fit, batch: Labels) -> Labels:
+def merge(earlier: Fit, batch: Labels, repeats: str = "keep") -> Labels:
     """The labels, gold and priors of `earlier` and `batch` together, matched by id.
 
-    A label that both have counts once, so a cumulative export can serve as the batch.
+    A label that both have counts once, so a cumulative export can serve as the batch. `repeats`
+    settles an annotator's different labels of one item in the two, taking the batch as later.
     """
+    if "sample" in earlier.details:
+        raise DataError(
+            "The earlier fit ran on a cluster and holds only a sample of its labels, so --from "
+            "would lose the rest. Add the batch to the Parquet folder, and fit that again."
+        )
     old, new = _same_classes(earlier.data, batch, numeric=earlier.model.numeric)
     old_items, new_items, items = _union(old.items, new.items)
     old_annotators, new_annotators, annotators = _union(old.annotators, new.annotators)
@@ -37,7 +45,20 @@ def merge(earlier: Fit, batch: Labels) -> Labels:
     # The nth copy of a row is new only if the earlier fit has fewer than n.
     copy = np.arange(len(new_rows)) - new_rows.searchsorted(new_rows)
     fresh = copy >= old_rows.searchsorted(new_rows, "right") - old_rows.searchsorted(new_rows)
-    rows = np.sort(np.concatenate([old_rows, new_rows[fresh]]))
+    new_rows, n_rows = new_rows[fresh], len(old_rows) + int(fresh.sum())
+    old_pairs, new_pairs = old_rows // old.n_classes, new_rows // old.n_classes
+    again = np.isin(new_pairs, old_pairs)
+    if repeats == "refuse" and again.any():
+        i, j, _ = np.unravel_index(new_rows[again.argmax()], shape)
+        raise DataError(
+            f"{new.source}: annotator {quoted(annotators[j])} labelled item {quoted(items[i])} in "
+            "the earlier fit too. Remove the row, or set --repeats to keep, first or last."
+        )
+    if repeats == "first":
+        new_rows = new_rows[~again]
+    elif repeats == "last":
+        old_rows = old_rows[~np.isin(old_pairs, new_pairs)]
+    rows = np.sort(np.concatenate([old_rows, new_rows]))
     item, annotator, label = (codes.astype(np.int32) for codes in np.unravel_index(rows, shape))
 
     gold = np.full(len(items), NO_GOLD, np.int32)
@@ -70,8 +91,8 @@ def merge(earlier: Fit, batch: Labels) -> Labels:
             "If each batch numbers its own items, give them distinct ids."
         )
     dropped = Counter(old.dropped) + Counter(new.dropped)
-    dropped += Counter({ALREADY_FITTED: int((~fresh).sum())})
-    return Labels(
+    dropped += Counter({ALREADY_FITTED: int((~fresh).sum()), REPEATED: n_rows - len(rows)})
+    merged = Labels(
         item=item,
         annotator=annotator,
         label=label,
@@ -84,6 +105,7 @@ def merge(earlier: Fit, batch: Labels) -> Labels:
         notes=tuple(dict.fromkeys([*old.notes, *new.notes, *notes])),
         source=f"{old.source} + {new.source}",
     )
+    return with_base_rate(merged)
 
 
 def _union(old: pd.Index, new: pd.Index) -> tuple[np.ndarray, np.ndarray, pd.Index]:

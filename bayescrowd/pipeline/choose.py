@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import fields
+from typing import Any
 
 from bayescrowd.data import DataError
 from bayescrowd.models.base import Estimator
@@ -21,7 +22,7 @@ def choose(model: str | Estimator, assignments: Iterable[str] = ()) -> Estimator
         return None
     if model not in ESTIMATORS:
         raise DataError(f"There is no model {model!r}. Use {', '.join([AUTO, *ESTIMATORS])}.")
-    kinds = {field.name: type(field.default) for field in fields(ESTIMATORS[model])}
+    kinds: dict[str, Any] = {field.name: type(field.default) for field in fields(ESTIMATORS[model])}
     values = {}
     for assignment in assignments:
         name, _, text = assignment.partition("=")

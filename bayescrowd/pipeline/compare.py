@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -65,7 +66,7 @@ def compare(
         One row a model, best first. `elpd_loo` and its `se`; `elpd_diff` from the best and its
         `diff_se`; `p_loo`, the effective number of parameters; `max_pareto_k`, and `n_high_k`,
         the items whose estimate is unreliable, out of `n_items`. With gold, `accuracy` and
-        `log_loss` (for ratings, `rmse` and `mae`) on `n_gold` items. Last, each fit's `warnings`.
+        `log_loss` (for ratings, `rmse` and `mae`) on `n_scored` items. Last, each fit's `warnings`.
     """
     if isinstance(labels, Sequence) and labels and all(isinstance(one, Fit) for one in labels):
         if models is not None:
@@ -104,7 +105,7 @@ def compare_labels(
     """The table of `compare`, and its warnings."""
     known = np.flatnonzero(data.gold != NO_GOLD)
     truth = pd.Series([data.classes[code] for code in data.gold[known]], data.items[known])
-    data = data.with_gold(None)
+    data = replace(data.with_gold(None), annotator_weight=None)
     # Whatever can be refused is refused before the first model takes its minutes.
     check_size(data, numeric=is_numeric(chosen))
     for name, estimator in chosen.items():
@@ -164,7 +165,7 @@ def _rank(
     table = table.astype({count: "Int64" for count in table if count.startswith("n_")})
     by = list(table.filter(["elpd_loo", "accuracy"]))
     table = table.sort_values(by, ascending=False, kind="stable")
-    return table.rename(columns={"n_scored": "n_gold"}), notices
+    return table, notices
 
 
 def _se_of_sum(values: Floats) -> float:

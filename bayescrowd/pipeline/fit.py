@@ -84,22 +84,36 @@ def fit(
     settings = Settings(method, seed, draws, tune, chains, interval, progress=progress)
     earlier = start if start is None or isinstance(start, Fit) else load(start)
     numeric = bool(estimator and estimator.numeric)
-    data = read(labels, gold=gold, classes=batch_classes(classes, earlier), numeric=numeric)
-    data = prepare(data, estimator, earlier, prior)
+    data = read(labels, numeric=numeric, **batch_options(earlier, classes=classes, gold=gold))
+    data = prepare(data, estimator, earlier, prior, gold=gold)
     result = fit_labels(data, settings, estimator, calibrate=calibrate)
     for notice in result.warnings:
         warnings.warn(str(notice), FitWarning, stacklevel=2)
     return result
 
 
-def batch_classes(classes: Any, earlier: Fit | None) -> Any:
-    """The classes to read a batch with: those given, or else those of the earlier fit."""
-    if classes is None and earlier is not None and not earlier.model.numeric:
-        return earlier.data.classes
-    return classes
+def batch_options(earlier: Fit | None, **options: Any) -> dict[str, Any]:
+    """The keywords of `read` for a batch that continues `earlier`.
+
+    It has the earlier classes unless others are given. Gold waits for `prepare`, since it may
+    name earlier items.
+    """
+    if earlier is None:
+        return options
+    if options["classes"] is None and not earlier.model.numeric:
+        options["classes"] = earlier.data.classes
+    return options | {"gold": None}
 
 
-def prepare(data: Labels, estimator: Estimator | None, earlier: Fit | None, prior: Any) -> Labels:
+def prepare(
+    data: Labels,
+    estimator: Estimator | None,
+    earlier: Fit | None,
+    prior: Any,
+    *,
+    gold: Any,
+    repeats: str = "keep",
+) -> Labels:
     """`data` with the labels of an earlier fit and a classifier's probabilities, if given."""
     numeric = bool(estimator and estimator.numeric)
     if earlier is not None:
@@ -108,7 +122,9 @@ def prepare(data: Labels, estimator: Estimator | None, earlier: Fit | None, prio
             raise DataError(
                 f"The earlier fit is of {kind}. Continue it with --model {earlier.name}."
             )
-        data = merge(earlier, data)
+        data = merge(earlier, data, repeats)
+        if gold is not None:
+            data = read(data, gold=gold, numeric=numeric, classes=None if numeric else data.classes)
     if prior is None:
         return data
     if estimator is not None and (numeric or not isinstance(estimator, Model)):

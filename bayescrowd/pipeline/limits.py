@@ -70,6 +70,8 @@ def choose_method(model: Estimator, data: Labels, settings: Settings) -> str:
     """`nuts`, `approx` or `point`. For `auto` only the size of `data` decides."""
     if not isinstance(model, Model):
         return POINT
+    if settings.method == POINT:
+        raise DataError(f"{model.name} is no point estimate. Use --method auto, nuts or approx.")
     others = ", ".join(kind.name for kind in FAMILIES)
     if settings.method == "approx" and not has_approximation(model):
         raise DataError(

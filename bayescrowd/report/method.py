@@ -15,7 +15,7 @@ _METHODS = {
     "approx": "An approximate posterior, in place of sampling",
     "point": "A point estimate, with no posterior",
 }
-_USUAL = {"target": 0.95, "by": "group"}
+_USUAL = {"target": 0.95, "group_by": "group"}
 
 
 def describe(fit: Fit) -> dict[str, Any]:

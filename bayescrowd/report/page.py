@@ -47,7 +47,7 @@ def write_report(
     if path.is_dir():
         raise DataError(f"{path} is a folder. Name a file, such as {path / 'report.html'}.")
     rule = {"confidence": confidence, "costs": costs, "abstain_cost": abstain_cost}
-    rerun = method.report_command(**rule, target=target, groups=groups, by=by)
+    rerun = method.report_command(**rule, target=target, groups=groups, group_by=by)
     decided = None
     if not fit.model.numeric or any(value is not None for value in rule.values()):
         if all(value is None for value in rule.values()):

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayescrowd.analysis import answer
 from bayescrowd.analysis.checks import checks as run_checks
-from bayescrowd.analysis.crowd import is_identified
+from bayescrowd.analysis.crowd import shows_accuracy
 from bayescrowd.analysis.decisions import (
     Decisions,
     about,
@@ -82,7 +82,7 @@ def opening(fit: Fit, decided: Decisions | None, confidence: float | None) -> di
         headline = f"Apart from the {counted(n_gold, 'gold item')}, none can be accepted at {rule}."
     elif n_gold:
         lines.insert(0, f"That includes the {counted(n_gold, 'gold item')}, taken as right.")
-    if not is_identified(fit):
+    if not shows_accuracy(fit):
         headline = "These labels overlap too little to show how many are right."
     return {"headline": headline, "lines": lines, "cards": [*cards, people]}
 

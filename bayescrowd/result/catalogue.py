@@ -38,6 +38,12 @@ def restore(description: Mapping[str, Any]) -> Estimator:
         # JSON has no tuples.
         values = description["settings"].items()
         settings = {name: tuple(v) if isinstance(v, list) else v for name, v in values}
-        return ESTIMATORS[description["name"]](**settings)
+        try:
+            return ESTIMATORS[description["name"]](**settings)
+        except (KeyError, TypeError):
+            raise DataError(
+                f"This fit's model, {description['name']}, or one of its settings comes from a "
+                "newer bayescrowd. Upgrade bayescrowd to open it."
+            ) from None
     named: type[SavedModel] = type("SavedModel", (SavedModel,), {"name": description["name"]})
     return named(description["settings"])

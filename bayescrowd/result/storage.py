@@ -29,6 +29,7 @@ _ARRAYS = {
     "label": ("row",),
     "gold": ("item_code",),
     "item_prior": ("item_code", "class_code"),
+    "prior_rate": ("class_code",),
     "annotator_weight": ("annotator_code",),
 }
 # HDF5 checks no text, and can hang on damage. So the file ends with this mark and the SHA-256

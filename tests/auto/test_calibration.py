@@ -1,5 +1,7 @@
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.special import logit
 
 import bayescrowd as bc
 from bayescrowd import plots
@@ -109,3 +111,10 @@ def test_auto_by_nuts_reports_its_worst_member(small_crowd):
         [each.probabilities for each in alone], 0, [1 - auto.SECOND_WEIGHT, auto.SECOND_WEIGHT]
     )
     np.testing.assert_allclose(raw(fit), average)
+
+
+def test_a_prior_on_a_few_similar_items_counts():
+    data = crowd(60, [0.7] * 3).labels
+    prior = pd.DataFrame({"item": data.items[:3], "p_1": 0.98})
+    plain, informed = (raw(bc.fit(data, prior=given, **APPROX)) for given in (None, prior))
+    assert (logit(informed[:3, 1]) - logit(plain[:3, 1]) > 2).all()

@@ -4,11 +4,13 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import bayescrowd as bc
 from bayescrowd import cli
+from benchmarks.dependence import panel
 from tests.crowds import crowd
 
 QUICK = ("--method", "approx", "--draws", "20", "--no-report")
@@ -106,3 +108,39 @@ def test_light_commands_never_import_pymc(run):
         "sys.exit(bool({'pymc', 'pytensor'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+def test_one_run_gives_the_same_files_in_any_folder(run, tmp_path):
+    run("fit", "labels.csv", "--out", "a", *QUICK)
+    run("fit", "labels.csv", "--out=b", *QUICK)
+    for name in ("items.csv", "annotators.csv", "summary.json"):
+        assert (tmp_path / "a" / name).read_bytes() == (tmp_path / "b" / name).read_bytes()
+
+
+def test_a_later_batch_can_correct_labels_and_bring_gold_for_earlier_items(run, tmp_path):
+    run("fit", "labels.csv", "--out", "a", *QUICK)
+    other = str(1 - bc.load("a/fit.nc").data.label[0])
+    (tmp_path / "fix.csv").write_text(f"item,annotator,label\ni0,a0,{other}\n")
+    (tmp_path / "gold.csv").write_text("item,label\ni5,1\n")
+    later = ("fit", "fix.csv", "--from", "a/fit.nc", "--gold", "gold.csv", "--out", "b", *QUICK)
+
+    assert run(*later, "--repeats", "refuse")[0] == 2
+    assert run(*later, "--repeats", "last")[0] == 0
+    fit = bc.load("b/fit.nc")
+    assert (fit.data.n_labels, str(fit.data.label[0])) == (240, other)
+    assert (fit.summary["rows_read"], fit.items.loc["i5", "p_1"]) == (241, 1)
+
+
+@pytest.mark.slow
+def test_auto_on_a_cluster_discounts_copies_as_one_process_does(run, tmp_path):
+    from distributed import LocalCluster
+
+    labels, _ = panel(3, 3, np.random.default_rng(0))
+    (tmp_path / "parts").mkdir()
+    labels.to_frame().to_parquet(tmp_path / "parts" / "0.parquet")
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        address = cluster.scheduler_address
+        assert run("fit", "parts", "--scheduler", address, "--out", "out", *QUICK)[0] == 0
+    found = pd.read_parquet(tmp_path / "out" / "items").set_index("item")
+    expected = bc.fit(labels, method="approx", draws=20).items
+    np.testing.assert_allclose(found["p_0"][expected.index], expected["p_0"], atol=1e-5)

@@ -50,7 +50,7 @@ def test_export(run, saved, what, shape):
 
 def test_task(run, saved, people, tmp_path):
     people.frame.assign(site=["[red]x"] * 900 + ["y"] * 900).to_csv(tmp_path / "l.csv", index=False)
-    _, out, _ = run("task", saved, "--groups", tmp_path / "l.csv", "--by", "site")
+    _, out, _ = run("task", saved, "--groups", tmp_path / "l.csv", "--group-by", "site")
     assert "Krippendorff's alpha" in out
     assert out.count("[red]x") == 3
     assert len(json.loads(run("task", saved, "--json")[1])["prevalence"]) == 3
@@ -71,7 +71,7 @@ def test_predict(run, saved, tmp_path):
         ("decide", "--costs", "absent.csv"),
         ("next", "--budget", -3),
         ("task", "--target", 95),
-        ("task", "--by", "site"),
+        ("task", "--group-by", "site"),
         ("score", "--truth", "absent.csv"),
         ("export", "draws", "--draws", 0),
         ("report", "--out", "."),

@@ -66,7 +66,7 @@ def test_gold_is_scored_and_never_fitted(people, gold, fit):
     assert row["accuracy"] == pytest.approx((p > 0.5).mean()) and row["accuracy"] < 1
     assert row["log_loss"] == pytest.approx(-np.log(p).mean())
     assert row["elpd_loo"] == bc.compare([fit])["elpd_loo"].item()
-    assert table.index[-1] == "majority" and table["n_gold"].tolist() == [100, 100]
+    assert table.index[-1] == "majority" and table["n_scored"].tolist() == [100, 100]
     assert np.isnan(table.loc["majority", "elpd_loo"])
 
 

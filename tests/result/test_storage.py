@@ -9,6 +9,7 @@ import xarray as xr
 
 import bayescrowd as bc
 from bayescrowd.cli.outputs import write_outputs
+from bayescrowd.result.catalogue import restore
 from tests.crowds import crowd
 
 IDS = ["007", "NA", "=1+1", "<b>ü</b>", "1e5", "a,b\n"]
@@ -96,3 +97,15 @@ def test_a_kill_or_a_full_disk_leaves_earlier_results_whole(fit, tmp_path, sabot
     assert done.returncode == status
     assert b"Traceback" not in done.stderr
     assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("model", [("newer", {}), ("hierarchical", {"newer_sd": 1})])
+def test_a_model_from_a_later_release_asks_for_an_upgrade(model):
+    with pytest.raises(bc.DataError, match="Upgrade"):
+        restore({"name": model[0], "built_in": True, "settings": model[1]})
+
+
+def test_an_id_that_could_not_be_saved_is_refused_before_fitting():
+    frame = crowd(5, [0.8] * 3).frame.replace({"i2": "i\0two"})
+    with pytest.raises(bc.DataError, match="NUL"):
+        bc.read(frame)

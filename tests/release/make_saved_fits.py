@@ -1,0 +1,67 @@
+"""Write a small fit of each kind, on simulated labels, in the current format version.
+
+Run it once for each new version. The files of earlier versions never change.
+"""
+
+import json
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import bayescrowd as bc
+from bayescrowd.result.catalogue import ESTIMATORS
+from bayescrowd.result.storage import FORMAT_VERSION, plain
+from tests.crowds import crowd
+from tests.release.test_ecosystem import OneCoin
+
+
+def contents(fit):
+    """All that a fit holds, as JSON values. Each array stands as its shape and two sums."""
+    arrays = {}
+    for group, node in fit.idata.children.items():
+        for name, variable in node.data_vars.items():
+            if variable.dtype.kind in "fiub":
+                values = np.nan_to_num(variable.to_numpy().astype(float)).ravel()
+                sums = [values.sum(), values @ np.cos(np.arange(values.size))]
+                arrays[f"{group}/{name}"] = {"sizes": dict(variable.sizes), "sums": sums}
+    found = {
+        "summary": fit.summary,
+        "items": fit.items.to_csv(float_format="%.8g"),
+        "annotators": fit.annotators.to_csv(float_format="%.8g"),
+        "labels": fit.data.to_frame().to_csv(index=False),
+        "gold": fit.data.gold,
+        "arrays": arrays,
+    }
+    return json.loads(json.dumps(found, default=plain))
+
+
+def fits():
+    def labels(n_classes):
+        frame = crowd(24, [0.7, 0.8, 0.9, 0.85], n_classes).frame
+        return bc.read(frame.replace({"i0": "007", "a0": "=Zoë"}), gold={"i1": "1", "i2": "0"})
+
+    quick = {"draws": 8, "tune": 60, "chains": 2}
+    for name in ESTIMATORS:
+        yield name, bc.fit(labels(2 if name == "beta-binomial" else 3), name, **quick)
+    yield "auto", bc.fit(labels(3), **quick)
+    yield "custom", bc.fit(labels(3), OneCoin(), **quick)
+
+    frame = crowd(150, [0.65, 0.8, 0.85, 0.9]).frame
+    copy = frame[frame["annotator"] == "a0"]
+    frame = pd.concat([frame, copy.assign(annotator="b"), copy.assign(annotator="c")])
+    prior = pd.DataFrame({"item": ["i3", "i4"], "p_1": [0.9, 0.2]})
+    yield "approx-dependent-prior", bc.fit(frame, method="approx", prior=prior, **quick)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", bc.FitWarning)
+    folder = Path(__file__).with_name(f"format_{FORMAT_VERSION}")
+    folder.mkdir()
+    for kind, fit in fits():
+        fit.save(folder / f"{kind}.nc")
+        record = contents(fit)
+        if fit.is_bayesian and not fit.model.numeric:
+            record["predicted"] = bc.predict(fit, fit.data)["confidence"].tolist()
+        (folder / f"{kind}.json").write_text(json.dumps(record, indent=1) + "\n")

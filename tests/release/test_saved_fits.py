@@ -1,0 +1,44 @@
+"""Files of every format version open whole."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import bayescrowd as bc
+from bayescrowd.result.catalogue import ESTIMATORS
+from bayescrowd.result.storage import FORMAT_VERSION
+from tests.release.make_saved_fits import contents
+
+HERE = Path(__file__).parent
+FILES = sorted(HERE.glob("format_*/*.nc"))
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_saved_fit_opens_whole(path):
+    expected, fit = json.loads(path.with_suffix(".json").read_text()), bc.load(path)
+    found = contents(fit)
+    for part in ("items", "annotators", "labels", "gold"):
+        assert found[part] == expected[part]
+    # A later release may add keys, but not change these.
+    for key, value in expected["summary"].items():
+        if key == "prevalence":
+            value = {name: pytest.approx(parts) for name, parts in value.items()}
+        assert found["summary"][key] == value
+    for name, array in expected["arrays"].items():
+        assert found["arrays"][name]["sizes"] == array["sizes"]
+        assert found["arrays"][name]["sums"] == pytest.approx(array["sums"], abs=1e-8)
+    if "predicted" in expected:
+        predicted = bc.predict(fit, fit.data)["confidence"].tolist()
+        assert predicted == pytest.approx(expected["predicted"])
+
+
+@pytest.mark.parametrize("kind", ["auto", "scalar", "minimax-descent"])
+def test_a_saved_fit_still_gives_its_report(kind, tmp_path):
+    bc.write_report(bc.load(HERE / "format_1" / f"{kind}.nc"), tmp_path / "report.html")
+    assert "=Zoë" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_current_version_has_a_file_for_every_estimator():
+    kinds = {path.stem for path in (HERE / f"format_{FORMAT_VERSION}").glob("*.nc")}
+    assert kinds > set(ESTIMATORS)
