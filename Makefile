@@ -10,7 +10,7 @@ demo: .venv/.package ## Fit the dentists and write their report to out/dentists
 	$(BIN)/bayescrowd fit --example dentists --out out/dentists
 
 test: .venv/.dev
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadgroup
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile --durations=12
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
