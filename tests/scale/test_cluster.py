@@ -197,7 +197,7 @@ def test_the_command_replaces_earlier_results_only_when_it_succeeds(workers, tmp
     shuffled()[0].to_parquet(source / "all.parquet")
     (source / "_SUCCESS").touch()
     (out / "items").mkdir(parents=True)
-    for stale in ("items.csv", "items/part-00007.parquet"):
+    for stale in ("fit.nc", "items.csv", "items/part-00007.parquet"):
         (out / stale).touch()
     command = partial(
         fit_folder,
