@@ -7,16 +7,20 @@ from typing import Any
 import numpy as np
 import pymc as pm
 import pytensor
+import pytensor.tensor as pt
 from numpy.typing import NDArray
 from pytensor.compile.mode import Mode
-from pytensor.graph import graph_replace
+from pytensor.graph import graph_replace, vectorize_graph
+from pytensor.graph.traversal import ancestors
 
 from bayescrowd.data.labels import Floats
 from bayescrowd.kernels.ops import Tensor
 from bayescrowd.models.graph import kept_variables
 
-# These functions run once a chain or once a draw, so compiling them would cost more than it saves.
+# These functions run a few times a chain, so compiling them would cost more than it saves.
 INTERPRET = Mode(linker="py", optimizer="merge")
+#: Draws are mapped back in batches of about this many numbers, which stay in the cache.
+BATCH_VALUES = 200_000
 
 
 class Layout:
@@ -47,7 +51,11 @@ class Layout:
 
         self._kept = [variable.name for variable in kept_variables(model)]
         kept = model.replace_rvs_by_values(kept_variables(model))
-        self._backward = _interpret(model.value_vars, kept)
+        batches = {
+            v: pt.tensor(dtype=v.dtype, shape=(None, *v.type.shape)) for v in model.value_vars
+        }
+        self._batched = [bool(set(ancestors([v])) & set(batches)) for v in kept]
+        self._backward = _interpret(list(batches.values()), vectorize_graph(kept, batches))
         # Tables by annotator or item make up nearly all of a fit, and need few digits.
         self._types = [
             "f4" if {"annotator", "item"} & set(model.named_vars_to_dims.get(name, ())) else "f8"
@@ -64,14 +72,15 @@ class Layout:
         parts = np.split(points, ends[:-1], axis=1)
         parts = [part.reshape(-1, *shape) for part, shape in zip(parts, self.free_shapes)]
         draws: list[NDArray[Any]] = []
-        for n in range(len(points)):
-            values = self._backward(*(np.array(part[n]) for part in parts))
+        step = max(1, BATCH_VALUES // points.shape[1])
+        for at in (slice(n, n + step) for n in range(0, len(points), step)):
+            values = self._backward(*(np.array(part[at]) for part in parts))
             draws = draws or [
-                np.empty((len(points), *value.shape), kind)
-                for value, kind in zip(values, self._types)
+                np.empty((len(points), *value.shape[batched:]), kind)
+                for value, batched, kind in zip(values, self._batched, self._types)
             ]
             for array, value in zip(draws, values):
-                array[n] = value
+                array[at] = value
         return dict(zip(self._kept, draws))
 
     def _values(self, values: Mapping[str, Any]) -> list[Floats]:

@@ -20,6 +20,8 @@ from bayescrowd.kernels import hierarchy, simplex
 
 Tensor = Any
 
+_find = cache(resolve_name)
+
 
 @cache
 def _source_version(module: ModuleType) -> int:
@@ -47,7 +49,7 @@ class KernelOp(Op):
         return Apply(self, [pt.as_tensor(value) for value in inputs], outputs)
 
     def perform(self, node: Apply, inputs: Sequence[Any], storage: Sequence[list[Any]]) -> None:
-        results = resolve_name(self.kernel)(*map(np.ascontiguousarray, inputs))
+        results = _find(self.kernel)(*map(np.ascontiguousarray, inputs))
         for slot, result in zip(storage, results if len(storage) > 1 else [results]):
             slot[0] = np.asarray(result)
 
@@ -124,6 +126,6 @@ def call({", ".join(inputs)}):
     {", ".join(outputs)} = kernel({", ".join(f"np.ascontiguousarray({x})" for x in inputs)})
     return {", ".join(f"np.asarray({y})" for y in outputs)}
 """
-    scope = {"np": np, "kernel": resolve_name(op.kernel)}
+    scope = {"np": np, "kernel": _find(op.kernel)}
     call = compile_numba_function_src(source, "call", scope)
     return numba_njit(call), len(inputs)
