@@ -38,12 +38,13 @@ def compare(name: str, set_name: str) -> dict[str, Any]:
     inputs = [script.rvs_to_values[script[rv.name]] for rv in ours.free_RVs]
     logp = rewrite_graph(script.logp(), include=["canonicalize", "stabilize"])
     with script:
-        # The bare compiled function, as nutpie would call it.
-        plain = pm.compile(inputs, [logp, *pytensor.grad(logp, inputs)], mode="NUMBA").vm.jit_fn
+        plain = pm.compile(inputs, [logp, *pytensor.grad(logp, inputs)], mode="NUMBA")
+    shared = [slot.data for slot in plain.input_storage[len(inputs) :]]
 
     values = [np.asarray(rng.normal(0, 0.5, shape)) for shape in layout.free_shapes]
     point = np.concatenate([value.ravel() for value in values])
-    calls = partial(native.logp_and_gradient, point), partial(plain, *values)
+    # The bare compiled function, as nutpie would call it.
+    calls = partial(native.logp_and_gradient, point), partial(plain.vm.jit_fn, *values, *shared)
     found, expected = (np.concatenate([np.ravel(part) for part in call()]) for call in calls)
     # Taking turns shares any change in the machine's load between the two.
     rounds = [[timeit.timeit(call, number=10) / 10 for call in calls] for _ in range(30)]
