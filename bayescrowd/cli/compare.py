@@ -17,15 +17,8 @@ _DIGITS = {"max_pareto_k": ".2f", "accuracy": ".3f", "log_loss": ".3f", "rmse": 
 @reading.flags()
 def compare(
     models: Annotated[str, typer.Option(metavar="A,B,C", help="The models to compare.")],
-    source: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="LABELS", help="A table, a platform's export or its folder, or - for stdin."
-        ),
-    ] = None,
-    example: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Use a built-in data set: dentists.")
-    ] = None,
+    source: reading.OptionalSource = None,
+    example: reading.Example = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the table as CSV.")
     ] = None,
@@ -42,8 +35,7 @@ def compare(
     from bayescrowd.pipeline.compare import compare_labels, entrants, is_numeric
     from bayescrowd.result.atomic import staged
 
-    if (source is None) == (example is None):
-        raise data.DataError("Give either a file of labels or --example dentists.")
+    reading.require_one_source(source, example)
     chosen, settings = entrants(models), Settings(method, seed, draws, tune, chains)
     labels = data.read(
         source or data.example(str(example)),

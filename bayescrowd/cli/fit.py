@@ -23,15 +23,8 @@ MODEL_HELP = (
 @reading.flags()
 def fit(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go.")],
-    source: Annotated[
-        str | None,
-        typer.Argument(
-            metavar="LABELS", help="A table, a platform's export or its folder, or - for stdin."
-        ),
-    ] = None,
-    example: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Fit a built-in data set: dentists.")
-    ] = None,
+    source: reading.OptionalSource = None,
+    example: reading.Example = None,
     model: Annotated[str, typer.Option(metavar="NAME", help=MODEL_HELP)] = "auto",
     assignments: Annotated[
         list[str] | None,
@@ -70,8 +63,7 @@ def fit(
     from bayescrowd.pipeline.many import fit_many
     from bayescrowd.result.fit import load
 
-    if (source is None) == (example is None):
-        raise data.DataError("Give either a file of labels or --example dentists.")
+    reading.require_one_source(source, example)
     several = bool(by or multi_label)
     if (start or prior) and (several or scheduler):
         raise data.DataError(

@@ -14,11 +14,14 @@ def _flag(name: str, metavar: str | None, text: str) -> Any:
     return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Reading")
 
 
-Source = Annotated[
-    str,
-    typer.Argument(
-        metavar="LABELS", help="A table, a platform's export or its folder, or - for stdin."
-    ),
+_LABELS = typer.Argument(
+    metavar="LABELS", help="A table, a platform's export or its folder, or - for stdin."
+)
+Source = Annotated[str, _LABELS]
+#: For a command that takes `Example` in its place.
+OptionalSource = Annotated[str | None, _LABELS]
+Example = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Use a built-in data set: dentists.")
 ]
 Format = Annotated[
     str | None,
@@ -81,6 +84,13 @@ _FLAGS: dict[str, tuple[Any, object]] = {
     "decimal": (Decimal, None),
     "sheet": (Sheet, None),
 }
+
+
+def require_one_source(source: str | None, example: str | None) -> None:
+    from bayescrowd.data import DataError
+
+    if (source is None) == (example is None):
+        raise DataError("Give either a file of labels or --example dentists.")
 
 
 def flags[F: Callable[..., None]](*, without: tuple[str, ...] = ()) -> Callable[[F], F]:
