@@ -4,26 +4,27 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bayescrowd.analysis.checks import checks as checks
-    from bayescrowd.analysis.decisions import decide as decide
-    from bayescrowd.analysis.decisions import trade_off as trade_off
-    from bayescrowd.analysis.joint import draw_labels as draw_labels
-    from bayescrowd.analysis.joint import soft_labels as soft_labels
-    from bayescrowd.analysis.metrics import score as score
-    from bayescrowd.analysis.prediction import predict as predict
-    from bayescrowd.analysis.prevalence import prevalence as prevalence
-    from bayescrowd.analysis.queue import next_labels as next_labels
-    from bayescrowd.analysis.suspects import suspect_gold as suspect_gold
-    from bayescrowd.analysis.task import describe_task as describe_task
     from bayescrowd.baselines.em import DawidSkeneEM as DawidSkeneEM
     from bayescrowd.baselines.minimax import MinimaxDescent as MinimaxDescent
     from bayescrowd.baselines.votes import Majority as Majority
     from bayescrowd.baselines.votes import WeightedVote as WeightedVote
     from bayescrowd.data import DataError as DataError
     from bayescrowd.data import Labels as Labels
-    from bayescrowd.data import example as example
-    from bayescrowd.data import read as read
-    from bayescrowd.data import read_questions as read_questions
+    from bayescrowd.data.notice import FitWarning as FitWarning
+    from bayescrowd.decisions.acceptance import decide as decide
+    from bayescrowd.decisions.acceptance import trade_off as trade_off
+    from bayescrowd.decisions.gold_review import suspect_gold as suspect_gold
+    from bayescrowd.decisions.label_draws import draw_labels as draw_labels
+    from bayescrowd.decisions.label_draws import soft_labels as soft_labels
+    from bayescrowd.decisions.new_items import predict as predict
+    from bayescrowd.decisions.prevalence import prevalence as prevalence
+    from bayescrowd.decisions.queue import next_labels as next_labels
+    from bayescrowd.decisions.scoring import score as score
+    from bayescrowd.decisions.task import describe_task as describe_task
+    from bayescrowd.diagnostics.predictive import checks as checks
+    from bayescrowd.io import example as example
+    from bayescrowd.io import read as read
+    from bayescrowd.io import read_questions as read_questions
     from bayescrowd.models.base import Model as Model
     from bayescrowd.models.beta_binomial import BetaBinomial as BetaBinomial
     from bayescrowd.models.dawid_skene import DawidSkene as DawidSkene
@@ -40,15 +41,14 @@ if TYPE_CHECKING:
     from bayescrowd.report import write_report as write_report
     from bayescrowd.result.fit import Fit as Fit
     from bayescrowd.result.fit import load as load
-    from bayescrowd.result.notice import FitWarning as FitWarning
 
 # Names load on first use, so that the command line starts quickly.
 _HOMES = {
     "DataError": "data",
     "Labels": "data",
-    "example": "data",
-    "read": "data",
-    "read_questions": "data",
+    "example": "io",
+    "read": "io",
+    "read_questions": "io",
     "Model": "models.base",
     "new_model": "models.graph",
     "observe_confusion": "models.graph",
@@ -64,22 +64,22 @@ _HOMES = {
     "DawidSkeneEM": "baselines.em",
     "MinimaxDescent": "baselines.minimax",
     "Fit": "result.fit",
-    "FitWarning": "result.notice",
+    "FitWarning": "data.notice",
     "load": "result.fit",
     "fit": "pipeline.fit",
     "compare": "pipeline.compare",
     "Aggregator": "pipeline.aggregator",
-    "checks": "analysis.checks",
-    "decide": "analysis.decisions",
-    "trade_off": "analysis.decisions",
-    "soft_labels": "analysis.joint",
-    "draw_labels": "analysis.joint",
-    "suspect_gold": "analysis.suspects",
-    "score": "analysis.metrics",
-    "next_labels": "analysis.queue",
-    "describe_task": "analysis.task",
-    "prevalence": "analysis.prevalence",
-    "predict": "analysis.prediction",
+    "checks": "diagnostics.predictive",
+    "decide": "decisions.acceptance",
+    "trade_off": "decisions.acceptance",
+    "soft_labels": "decisions.label_draws",
+    "draw_labels": "decisions.label_draws",
+    "suspect_gold": "decisions.gold_review",
+    "score": "decisions.scoring",
+    "next_labels": "decisions.queue",
+    "describe_task": "decisions.task",
+    "prevalence": "decisions.prevalence",
+    "predict": "decisions.new_items",
     "write_report": "report",
 }
 

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from bayescrowd.data import DataError, Labels, read, read_truth
+from bayescrowd.data import DataError, Labels
 from bayescrowd.data.errors import listed, quoted
+from bayescrowd.io import read, read_truth
 
 __all__ = ["DATASETS", "URL", "load"]
 

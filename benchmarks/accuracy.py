@@ -17,9 +17,9 @@ import pandas as pd
 from scipy.optimize import minimize
 
 import bayescrowd as bc
-from bayescrowd.analysis.calibration import Constants
-from bayescrowd.analysis.correction import smoothed_votes
-from bayescrowd.analysis.shared_error import SharedError
+from bayescrowd.calibration.correction import smoothed_votes
+from bayescrowd.calibration.fitting import Constants
+from bayescrowd.calibration.shared_error import SharedError
 from bayescrowd.data import class_codes
 from bayescrowd.inference.approx import has_approximation
 from bayescrowd.result.catalogue import ESTIMATORS

@@ -17,7 +17,7 @@ import bayescrowd as bc
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.draws import each_draw
 from bayescrowd.pipeline.run import run
-from bayescrowd.pipeline.simulation import Crowd
+from bayescrowd.simulation import Crowd
 from benchmarks.commands import simulate
 from benchmarks.common import CORE, ROOT, labels, show
 

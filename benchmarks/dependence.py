@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import bayescrowd as bc
-from bayescrowd.analysis.metrics import metrics
+from bayescrowd.decisions.scoring import metrics
 from bayescrowd.models.draws import each_draw
 from benchmarks.common import show
 

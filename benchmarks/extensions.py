@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 import bayescrowd as bc
-from bayescrowd.analysis.checks import add_checks
-from bayescrowd.analysis.metrics import score
+from bayescrowd.decisions.scoring import score
+from bayescrowd.diagnostics.predictive import add_checks
 from bayescrowd.inference.settings import Settings
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models import minimax

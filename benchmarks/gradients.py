@@ -16,8 +16,8 @@ import pymc as pm
 import pytensor
 from pytensor.graph import rewrite_graph
 
-from bayescrowd.inference.native import compile_model
-from bayescrowd.inference.points import Layout
+from bayescrowd.inference.nuts.compiled import compile_model
+from bayescrowd.inference.nuts.points import Layout
 from bayescrowd.models.registry import MODELS
 from benchmarks.commands import bayescrowd
 from benchmarks.common import DATA, ROOT, labels, show

@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bayescrowd.data import read, write_csv
+from bayescrowd.io import read, write_csv
 from benchmarks.common import show
 
 SHAPES = ("numbers, by item", "names, shuffled")

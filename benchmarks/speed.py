@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 import bayescrowd as bc
-from bayescrowd.data import write_csv
 from bayescrowd.inference.settings import Settings
+from bayescrowd.io import write_csv
 from benchmarks import cmdstan
 from benchmarks.baselines import against_crowdkit
 from benchmarks.commands import bayescrowd, measure
@@ -69,7 +69,7 @@ def _samplers(name: str, settings: Settings) -> Iterator[dict[str, Any]]:
 
 
 def _ours(data: bc.Labels, settings: Settings) -> Timed:
-    from bayescrowd.inference.nuts import sample
+    from bayescrowd.inference.nuts.chains import sample
 
     sample(bc.Hierarchical(), data, replace(settings, tune=30, draws=4))  # Loads the compiled code.
     start = time.perf_counter()

@@ -10,9 +10,9 @@ import xarray as xr
 from bayescrowd.baselines.base import Baseline, point_estimate, trace
 from bayescrowd.data import DataError, Labels
 from bayescrowd.data.labels import Floats
+from bayescrowd.data.votes import label_counts, vote_shares
 from bayescrowd.kernels.mixture import expected_counts, pattern_posterior
 from bayescrowd.kernels.patterns import Patterns
-from bayescrowd.models.start import label_counts, vote_shares
 
 # EM never leaves an exact zero, so the count of a label that the annotator has used stays above it.
 FLOOR = 1e-10

@@ -10,10 +10,10 @@ from scipy.special import softmax
 from bayescrowd.baselines.base import Baseline, point_estimate, trace
 from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
+from bayescrowd.data.votes import label_counts, vote_shares
 from bayescrowd.kernels.minimax import weighted_loglik
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models.draws import CONFUSION_DIMS, SAMPLE_DIMS
-from bayescrowd.models.start import label_counts, vote_shares
 
 # How many items of a class stand for it when confusability is averaged out.
 AVERAGED_ITEMS = 500

@@ -11,8 +11,8 @@ from scipy.special import softmax
 from bayescrowd.baselines.base import Baseline, point_estimate
 from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.labels import Floats
+from bayescrowd.data.votes import label_counts, vote_shares
 from bayescrowd.models.draws import SAMPLE_DIMS
-from bayescrowd.models.start import label_counts, vote_shares
 
 # Shares closer than this differ only by rounding.
 ROUNDING = 1e-9

@@ -8,11 +8,11 @@ from typing import Any
 
 from bayescrowd.cli.outputs import ITEM_PARTS, leftovers, write_outputs
 from bayescrowd.data import DataError
-from bayescrowd.data.options import Options
 from bayescrowd.inference.settings import Settings
+from bayescrowd.io.options import Options
+from bayescrowd.io.staging import staged
 from bayescrowd.models.base import Estimator
 from bayescrowd.pipeline.cluster import fit_on_cluster
-from bayescrowd.result.atomic import staged
 from bayescrowd.result.fit import Fit
 
 

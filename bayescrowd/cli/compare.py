@@ -30,26 +30,26 @@ def compare(
     **options: Any,
 ) -> None:
     """Rank models by how well they predict an item left out. Gold is held back, and scored."""
-    from bayescrowd import data
+    from bayescrowd import io
     from bayescrowd.inference.settings import Settings
+    from bayescrowd.io.staging import staged
     from bayescrowd.pipeline.compare import compare_labels, entrants, is_numeric
-    from bayescrowd.result.atomic import staged
 
     reading.require_one_source(source, example)
     chosen, settings = entrants(models), Settings(method, seed, draws, tune, chains)
-    labels = data.read(
-        source or data.example(str(example)),
+    labels = io.read(
+        source or io.example(str(example)),
         numeric=is_numeric(chosen),
         **options,
     )
-    print(data.accounting(labels), file=sys.stderr)
+    print(io.accounting(labels), file=sys.stderr)
     table, notices = compare_labels(labels, chosen, settings)
     for notice in notices:
         print(f"warning: {notice}", file=sys.stderr)
     print(_as_text(table), *_reading_of(table), sep="\n\n")
     if out:
         with staged(out.parent) as stage:
-            data.write_csv(table, stage / out.name)
+            io.write_csv(table, stage / out.name)
 
 
 def _as_text(table: "pd.DataFrame") -> str:

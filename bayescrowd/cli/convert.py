@@ -27,7 +27,8 @@ def convert(
     """
     import pandas as pd
 
-    from bayescrowd.data import Labels, accounting, read_questions, write_csv
+    from bayescrowd.data import Labels
+    from bayescrowd.io import accounting, read_questions, write_csv
 
     questions = read_questions(source, by=by, multi_label=multi_label, **options)
     for labels in questions.values():

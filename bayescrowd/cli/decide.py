@@ -12,8 +12,8 @@ def decide(
     abstain_cost: deciding.AbstainCost = None,
 ) -> None:
     """Accept or abstain on each item, as CSV on stdout, and say how many labels are wrong."""
-    from bayescrowd.analysis import decisions
-    from bayescrowd.data import write_csv
+    from bayescrowd.decisions import acceptance as decisions
+    from bayescrowd.io import write_csv
 
     decided = decisions.decide(
         deciding.open_fit(saved), confidence, costs=costs, abstain_cost=abstain_cost

@@ -27,10 +27,10 @@ def export(
     ] = 0.9,
 ) -> None:
     """Write soft labels, draws of the true labels or another table as CSV on stdout."""
-    from bayescrowd.analysis.decisions import trade_off
-    from bayescrowd.analysis.joint import draw_labels, soft_labels
-    from bayescrowd.analysis.suspects import suspect_gold
-    from bayescrowd.data import write_csv
+    from bayescrowd.decisions.acceptance import trade_off
+    from bayescrowd.decisions.gold_review import suspect_gold
+    from bayescrowd.decisions.label_draws import draw_labels, soft_labels
+    from bayescrowd.io import write_csv
 
     fit = deciding.open_fit(saved)
     tables = {

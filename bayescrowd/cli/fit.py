@@ -53,14 +53,14 @@ def fit(
     **options: Any,
 ) -> None:
     """Learn the true labels, how sure they are, and who to trust."""
-    from bayescrowd import data
+    from bayescrowd import data, io
     from bayescrowd.cli.outputs import check_folder, write_outputs
     from bayescrowd.inference.settings import Settings
     from bayescrowd.pipeline import fit as job
     from bayescrowd.pipeline.auto import MAIN
     from bayescrowd.pipeline.choose import choose
     from bayescrowd.pipeline.limits import check_size, explain_method
-    from bayescrowd.pipeline.many import fit_many
+    from bayescrowd.pipeline.side_by_side import fit_many
     from bayescrowd.result.fit import load
 
     reading.require_one_source(source, example)
@@ -94,8 +94,8 @@ def fit(
     earlier = None if start is None else load(start)
     later = {name: options[name] for name in ("gold", "repeats")}
     options = job.batch_options(earlier, **options)
-    labels = data.example(example) if example is not None else str(source)
-    questions = data.read_questions(
+    labels = io.example(example) if example is not None else str(source)
+    questions = io.read_questions(
         labels, by=by, multi_label=multi_label, numeric=numeric, **options
     )
     for name, question in questions.items():
@@ -103,11 +103,11 @@ def fit(
         check_size(question, numeric=numeric)
         (estimator or MAIN).validate(question)
         how = explain_method(estimator or MAIN, question, settings)
-        print(data.accounting(question), how, sep="\n", file=sys.stderr)
+        print(io.accounting(question), how, sep="\n", file=sys.stderr)
 
     fit_one = partial(job.fit_labels, estimator=estimator, calibrate=calibrate)
     fits = fit_many(questions, fit_one, settings, scheduler=scheduler)
-    names = data.folder_names(questions) if several else dict.fromkeys(questions, "")
+    names = io.folder_names(questions) if several else dict.fromkeys(questions, "")
     results = {names[name]: _with_command(result) for name, result in fits.items()}
     write_outputs(results, out, report=not no_report)
     for name, result in results.items():

@@ -29,8 +29,8 @@ def next(
     ] = None,
 ) -> None:
     """Rank what to label next, as item,annotator,gain CSV on stdout, and say if it would pay."""
-    from bayescrowd.analysis.queue import next_labels
-    from bayescrowd.data import write_csv
+    from bayescrowd.decisions.queue import next_labels
+    from bayescrowd.io import write_csv
 
     queue = next_labels(
         deciding.open_fit(saved),

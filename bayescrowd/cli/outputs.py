@@ -5,8 +5,9 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from bayescrowd.data import DataError, write_csv
-from bayescrowd.result.atomic import staged
+from bayescrowd.data import DataError
+from bayescrowd.io import write_csv
+from bayescrowd.io.staging import staged
 from bayescrowd.result.extras import EXTRA_TABLES, extra_tables
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.storage import plain

@@ -19,20 +19,20 @@ def predict(
     **options: Any,
 ) -> None:
     """Label a new batch from a saved fit without sampling again, as items.csv on stdout."""
-    from bayescrowd import data
-    from bayescrowd.analysis import prediction
-    from bayescrowd.analysis.prior import with_prior
+    from bayescrowd import io
+    from bayescrowd.decisions import new_items as prediction
+    from bayescrowd.io.priors import with_prior
 
     fit = deciding.open_fit(saved)
-    batch = data.read(source, classes=fit.data.classes, numeric=fit.model.numeric, **options)
+    batch = io.read(source, classes=fit.data.classes, numeric=fit.model.numeric, **options)
     if prior is not None and not fit.model.numeric:
         batch, prior = with_prior(batch, prior), None
     items = prediction.predict(fit, batch, prior=prior)
     n_known = batch.annotators.isin(fit.data.annotators).sum()
-    print(data.accounting(batch), file=sys.stderr)
+    print(io.accounting(batch), file=sys.stderr)
     print(
         f"The fit knows {n_known:,} of these {batch.n_annotators:,} annotators."
         + (" The rest are drawn from its population." if n_known < batch.n_annotators else ""),
         file=sys.stderr,
     )
-    data.write_csv(items, sys.stdout)
+    io.write_csv(items, sys.stdout)

@@ -14,7 +14,7 @@ def score(
     as_json: deciding.Json = False,
 ) -> None:
     """Compare a fit with truth that was held back. Each line is a name and a figure."""
-    from bayescrowd.analysis import metrics
+    from bayescrowd.decisions import scoring as metrics
 
     figures = metrics.score(deciding.open_fit(saved), truth)
     if as_json:

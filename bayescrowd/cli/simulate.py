@@ -23,7 +23,7 @@ def simulate(
     seed: Annotated[int, _flag("N", "The same flags and seed give the same labels.")] = 0,
 ) -> None:
     """Make up labels with a known truth, at any size and in little memory."""
-    from bayescrowd.pipeline.simulation import Crowd, write_crowd
+    from bayescrowd.simulation import Crowd, write_crowd
 
     crowd = Crowd(items, annotators, classes, per_item, accuracy, spammers, seed)
     path = write_crowd(crowd, out, format)

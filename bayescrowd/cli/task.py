@@ -13,9 +13,9 @@ def task(
     as_json: deciding.Json = False,
 ) -> None:
     """Say how hard the task is, how many labels an item needs, and how common each class is."""
-    from bayescrowd.analysis.prevalence import prevalence
-    from bayescrowd.analysis.task import describe_task
     from bayescrowd.cli.terminal import print_lines, print_prevalence
+    from bayescrowd.decisions.prevalence import prevalence
+    from bayescrowd.decisions.task import describe_task
 
     deciding.refuse_lone_by(groups, by)
     fit = deciding.open_fit(saved)

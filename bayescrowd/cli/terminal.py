@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bayescrowd.analysis import answer
-from bayescrowd.analysis.decisions import percent
+from bayescrowd.decisions.acceptance import percent
+from bayescrowd.report import sentences as answer
 from bayescrowd.result.fit import Fit
 
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from bayescrowd.analysis.scoring import class_probabilities
 from bayescrowd.data import Labels
+from bayescrowd.data.votes import plurality_shares
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.hierarchical import Hierarchical
-from bayescrowd.models.start import plurality_shares
 from bayescrowd.pipeline.limits import is_large
 from bayescrowd.pipeline.run import Runner, run
+from bayescrowd.posterior.predictor import class_probabilities
 from bayescrowd.result.fit import Fit, extended, with_details, with_warnings
 from bayescrowd.result.members import Member, with_member
 

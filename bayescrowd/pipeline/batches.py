@@ -9,11 +9,11 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from bayescrowd.analysis.prior import with_base_rate
 from bayescrowd.data import NO_GOLD, DataError, Labels, class_codes, spelling
 from bayescrowd.data.errors import counted, quoted
-from bayescrowd.data.gold import recoded
 from bayescrowd.data.ordering import sorted_codes
+from bayescrowd.io.gold import recoded
+from bayescrowd.io.priors import with_base_rate
 from bayescrowd.result.fit import Fit
 
 ALREADY_FITTED = "already in the earlier fit"

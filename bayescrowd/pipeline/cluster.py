@@ -15,25 +15,26 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bayescrowd.analysis.scoring import class_probabilities
-from bayescrowd.data import NO_GOLD, DataError, Labels, parts
-from bayescrowd.data.answers import Answers
+from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.errors import counted
-from bayescrowd.data.gold import Gold, known_answers, open_gold, usable
-from bayescrowd.data.ledger import reasons
-from bayescrowd.data.options import Options
+from bayescrowd.data.notice import Notice
 from bayescrowd.data.ordering import sorted_codes
 from bayescrowd.inference import approx
 from bayescrowd.inference.distributed import ClusterItems, connect, results, start
 from bayescrowd.inference.progress import progress_bar
 from bayescrowd.inference.settings import Settings
+from bayescrowd.io import partitions
+from bayescrowd.io.answers import Answers
+from bayescrowd.io.gold import Gold, known_answers, open_gold, usable
+from bayescrowd.io.ledger import reasons
+from bayescrowd.io.options import Options
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models.base import Estimator, Model, item_summary
 from bayescrowd.pipeline.limits import check_size
 from bayescrowd.pipeline.run import mark_approximate
+from bayescrowd.posterior.predictor import class_probabilities
 from bayescrowd.result import tables
 from bayescrowd.result.fit import Fit, assemble, with_annotator_columns, with_details, with_warnings
-from bayescrowd.result.notice import Notice
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -82,7 +83,7 @@ def fit_on_cluster(
         )
     assert isinstance(model, Model)
     settings, options = replace(settings, method="approx"), options or Options()
-    pieces = parts.find_pieces(source)
+    pieces = partitions.find_pieces(source)
     known = None if gold is None else known_answers(open_gold(gold), options)
     items_folder = items_folder.resolve()
     items_folder.mkdir(parents=True, exist_ok=True)
@@ -129,7 +130,7 @@ class _Held:
     numbers: range
 
     def put(self, name: object, value: Any) -> None:
-        with parts.replacing(self.scratch / f"held-{name}", self.scratch) as draft:
+        with partitions.replacing(self.scratch / f"held-{name}", self.scratch) as draft:
             draft.write_bytes(pickle.dumps(value))
 
     def get(self, name: object) -> Any:
@@ -161,7 +162,7 @@ class _Tally(NamedTuple):
 def _read(
     client: Client,
     source: str,
-    pieces: Sequence[parts.Piece],
+    pieces: Sequence[partitions.Piece],
     options: Options,
     known: Answers | None,
     scratch: Path,
@@ -169,18 +170,23 @@ def _read(
     n_rows = sum(piece.n_rows for piece in pieces)
     n_parts = max(-(-n_rows // PART_ROWS), min(len(pieces), FEWEST_PARTS))
     held = _Held(scratch, range(n_parts))
-    seen = results(start(client, parts.deal, pieces, options, n_parts, scratch))
-    agreed = parts.agree(source, seen, options)
+    seen = results(start(client, partitions.deal, pieces, options, n_parts, scratch))
+    agreed = partitions.agree(source, seen, options)
     shares: list[Answers | None] = [None] * n_parts
     if known is not None:
         known = usable(known, options, agreed.classes)
         agreed = agreed._replace(notes=agreed.notes + known.notes)
-        owner = parts.part_of(known.rows["item"], n_parts)
+        owner = partitions.part_of(known.rows["item"], n_parts)
         shares = [replace(known, rows=known.rows[owner == n], notes=()) for n in held.numbers]
     for number, share in enumerate(shares):
         held.put(f"gold-{number}", share)
     gather = partial(
-        parts.gather, source=source, pieces=pieces, agreed=agreed, options=options, scratch=scratch
+        partitions.gather,
+        source=source,
+        pieces=pieces,
+        agreed=agreed,
+        options=options,
+        scratch=scratch,
     )
     tallies: list[_Tally] = results(start(client, _gather, held.numbers, gather, held))
 
@@ -193,7 +199,7 @@ def _read(
         sum(tally.n_items for tally in tallies),
         sum(tally.n_gold for tally in tallies),
         dict(sum((Counter(tally.dropped) for tally in tallies), Counter(agreed.dropped))),
-        parts.merged_notes([*agreed.notes, *(note for t in tallies for note in t.notes)]),
+        partitions.merged_notes([*agreed.notes, *(note for t in tallies for note in t.notes)]),
     )
 
 
@@ -294,5 +300,5 @@ def _write_items(number: int, held: _Held, folder: Path) -> None:
         table = tables.item_table(item_summary(probability), part)
         name = f"part-{number:05}.parquet"
         # By way of the scratch folder, so that a worker that dies leaves no half of a file here.
-        with parts.replacing(folder / name, held.scratch) as draft:
+        with partitions.replacing(folder / name, held.scratch) as draft:
             table.reset_index().to_parquet(draft, index=False)

@@ -8,21 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bayescrowd.analysis import loo
-from bayescrowd.analysis.checks import add_checks
-from bayescrowd.analysis.design import design_warnings
-from bayescrowd.analysis.metrics import score
-from bayescrowd.data import NO_GOLD, DataError, Labels, read
+from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.labels import Floats
-from bayescrowd.data.options import names
+from bayescrowd.data.notice import FitWarning, Notice
+from bayescrowd.decisions.scoring import score
+from bayescrowd.diagnostics.design import design_warnings
+from bayescrowd.diagnostics.predictive import add_checks
 from bayescrowd.inference.settings import Settings
+from bayescrowd.io import read
+from bayescrowd.io.options import names
 from bayescrowd.models.base import Estimator, Model
 from bayescrowd.pipeline.choose import AUTO, choose
 from bayescrowd.pipeline.fit import fit_labels
 from bayescrowd.pipeline.limits import check_size, choose_method
 from bayescrowd.pipeline.run import run
+from bayescrowd.posterior import leave_one_out as loo
 from bayescrowd.result.fit import Fit
-from bayescrowd.result.notice import FitWarning, Notice
 
 #: Estimators by the name of their row. None stands for the `auto` recipe.
 type Entrants = dict[str, Estimator | None]

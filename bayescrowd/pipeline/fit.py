@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from bayescrowd.analysis import calibration
-from bayescrowd.analysis.checks import add_checks
-from bayescrowd.analysis.dependence import Dependence, find_dependence
-from bayescrowd.analysis.design import design_warnings
-from bayescrowd.analysis.prior import with_prior
-from bayescrowd.analysis.verdicts import add_verdicts
-from bayescrowd.data import DataError, Labels, read
+from bayescrowd.calibration import fitting as calibration
+from bayescrowd.data import DataError, Labels
 from bayescrowd.data.errors import counted
+from bayescrowd.data.notice import FitWarning, Notice
+from bayescrowd.diagnostics.dependence import Dependence, find_dependence
+from bayescrowd.diagnostics.design import design_warnings
+from bayescrowd.diagnostics.predictive import add_checks
+from bayescrowd.diagnostics.verdicts import add_verdicts
 from bayescrowd.inference.settings import Settings
+from bayescrowd.io import read
+from bayescrowd.io.priors import with_prior
 from bayescrowd.models.base import Estimator, Model
 from bayescrowd.pipeline.auto import run_auto
 from bayescrowd.pipeline.batches import merge
@@ -21,7 +23,6 @@ from bayescrowd.pipeline.choose import AUTO, choose
 from bayescrowd.pipeline.limits import check_size
 from bayescrowd.pipeline.run import Runner, run
 from bayescrowd.result.fit import Fit, load, with_details, with_warnings
-from bayescrowd.result.notice import FitWarning, Notice
 
 
 def fit(

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import xarray as xr
 
-from bayescrowd.analysis.convergence import add_diagnostics
 from bayescrowd.baselines.base import Baseline
 from bayescrowd.data import Labels
+from bayescrowd.data.notice import Notice
+from bayescrowd.diagnostics.convergence import add_diagnostics
 from bayescrowd.inference import approx
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.base import Estimator, Model
 from bayescrowd.models.draws import SAMPLE_DIMS
 from bayescrowd.pipeline.limits import check_size, choose_method
 from bayescrowd.result.fit import Fit, assemble, with_details, with_warnings
-from bayescrowd.result.notice import Notice
 
 #: `run`, or what stands in for it where the labels are on a cluster.
 Runner = Callable[[Estimator, Labels, Settings], Fit]
@@ -57,7 +57,7 @@ def mark_approximate(fit: Fit) -> Fit:
 
 
 def _nuts(model: Model, data: Labels, settings: Settings) -> dict[str, xr.Dataset]:
-    from bayescrowd.inference import nuts
+    from bayescrowd.inference.nuts import chains as nuts
 
     groups = nuts.sample(model, data, settings)
     posterior = groups["posterior"]

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 from numpy.typing import ArrayLike
 
-from bayescrowd.plots import needs, style
+from bayescrowd.plots import requirements, style
 from bayescrowd.result.fit import Fit
 
 # Up to this many annotators are drawn with intervals, or on a row each.
@@ -21,7 +21,9 @@ def plot_sensitivity_specificity(fit: Fit, *, ax: Axes | None = None) -> Axes:
     get names; of more, those of many labels near or below the line do.
     """
     table = fit.annotators
-    needs.require(fit, "sensitivity" in table, "sensitivity", "It needs labels of two classes.")
+    requirements.require(
+        fit, "sensitivity" in table, "sensitivity", "It needs labels of two classes."
+    )
     x, y, n_labels = (table[name].to_numpy() for name in ("specificity", "sensitivity", "n_labels"))
     few = len(table) <= FEW
 
@@ -67,7 +69,7 @@ def plot_shrinkage(fit: Fit, *, ax: Axes | None = None) -> Axes:
     pulls a short record towards the crowd and leaves a long one alone. Up to 25 annotators get a
     row each; more are placed by their number of labels.
     """
-    needs.require_classes(fit)
+    requirements.require_classes(fit)
     data = fit.data
     active = np.flatnonzero(data.labels_per_annotator)
     active = active[data.labels_per_annotator[active].argsort(kind="stable")]

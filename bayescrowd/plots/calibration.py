@@ -6,7 +6,7 @@ from scipy.special import betaincinv
 
 from bayescrowd.models.draws import interval_bounds
 from bayescrowd.plots import style
-from bayescrowd.plots.needs import require
+from bayescrowd.plots.requirements import require
 from bayescrowd.result.fit import Fit
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from bayescrowd.analysis.checks import Check, checks
 from bayescrowd.data import DataError
+from bayescrowd.diagnostics.predictive import Check, checks
 from bayescrowd.plots import style
 from bayescrowd.result.fit import Fit
 

@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 from bayescrowd.data.errors import listed, quoted
 from bayescrowd.data.labels import Floats
 from bayescrowd.models.draws import SAMPLE_DIMS
-from bayescrowd.plots import needs, style
+from bayescrowd.plots import requirements, style
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.tables import LEADING
 
@@ -35,12 +35,12 @@ def plot_densities(
     annotators : iterable of ids, optional
         Whom to draw. By default, everyone.
     """
-    needs.require(fit, fit.is_bayesian, "posterior", "Fit a Bayesian model.")
+    requirements.require(fit, fit.is_bayesian, "posterior", "Fit a Bayesian model.")
     rates = [n for n, v in fit.posterior.items() if v.dims == (*SAMPLE_DIMS, "annotator")]
-    needs.require(fit, rate in rates, quoted(rate), f"Set rate to one of {listed(rates)}.")
-    values, names = needs.draws(fit, rate), fit.data.annotators
+    requirements.require(fit, rate in rates, quoted(rate), f"Set rate to one of {listed(rates)}.")
+    values, names = requirements.draws(fit, rate), fit.data.annotators
     if annotators is not None:
-        chosen = needs.annotator_positions(
+        chosen = requirements.annotator_positions(
             fit, [annotators] if isinstance(annotators, str) else annotators
         )
         values, names = values[:, chosen], names[chosen]

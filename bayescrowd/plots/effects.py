@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from bayescrowd.models.ordinal import grades
 from bayescrowd.plots import style
-from bayescrowd.plots.needs import require
+from bayescrowd.plots.requirements import require
 from bayescrowd.result.fit import Fit
 
 MOST_NAMED, MOST_INTERVALS, MOST_ITEMS = 8, 60, 400

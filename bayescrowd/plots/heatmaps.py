@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter
 
 from bayescrowd.data import DataError
 from bayescrowd.data.errors import counted
-from bayescrowd.plots import needs, style
+from bayescrowd.plots import requirements, style
 from bayescrowd.result.fit import Fit
 
 MOST_PRINTED = 10
@@ -22,13 +22,13 @@ def plot_confusion(fit: Fit, *, annotator: object = None, ax: Axes | None = None
     annotator : id, optional
         By default the whole crowd, in which each annotator counts by their number of labels.
     """
-    needs.require_classes(fit)
-    confusion, n_labels = needs.draws(fit, "confusion"), fit.data.labels_per_annotator
+    requirements.require_classes(fit)
+    confusion, n_labels = requirements.draws(fit, "confusion"), fit.data.labels_per_annotator
     if annotator is None:
         table = np.average(confusion.mean(axis=0), axis=0, weights=n_labels)
         title = f"The crowd of {counted(fit.data.n_annotators, 'annotator')}"
     else:
-        (j,) = needs.annotator_positions(fit, [annotator])
+        (j,) = requirements.annotator_positions(fit, [annotator])
         table = confusion[:, j].mean(axis=0)
         title = f"Annotator {style.short(annotator)}, {counted(n_labels[j], 'label')}"
 
@@ -60,7 +60,7 @@ def plot_confusability(fit: Fit, *, most: int = 25, ax: Axes | None = None) -> A
         How many items to draw.
     """
     summary = fit.idata["item_summary"]
-    needs.require(
+    requirements.require(
         fit, "confusability" in summary, "item confusability", "Fit minimax or minimax-descent."
     )
     if most < 1:

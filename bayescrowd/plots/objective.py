@@ -3,13 +3,13 @@
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from bayescrowd.plots import needs, style
+from bayescrowd.plots import requirements, style
 from bayescrowd.result.fit import Fit
 
 
 def plot_objective(fit: Fit, *, ax: Axes | None = None) -> Axes:
     """Draw the objective of minimax-descent, or the log likelihood of EM, by iteration."""
-    needs.require(
+    requirements.require(
         fit, "trace" in fit.idata.children, "objective", "Fit minimax-descent or dawid-skene-em."
     )
     ((name, values),) = fit.idata["trace"].to_dataset().items()

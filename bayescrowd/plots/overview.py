@@ -5,10 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
-from bayescrowd.analysis.decisions import ROUNDING, percent, trade_off
-from bayescrowd.analysis.task import Task, describe_task
-from bayescrowd.analysis.verdicts import DROP, KEEP, REVIEW, UNKNOWN, verdicts
-from bayescrowd.plots import needs, style
+from bayescrowd.decisions.acceptance import ROUNDING, percent, trade_off
+from bayescrowd.decisions.task import Task, describe_task
+from bayescrowd.diagnostics.verdicts import DROP, KEEP, REVIEW, UNKNOWN, verdicts
+from bayescrowd.plots import requirements, style
 from bayescrowd.result.fit import Fit
 
 MOST_CLASSES, FEW_ANNOTATORS = 15, 25
@@ -26,7 +26,7 @@ def plot_labels(fit: Fit, *, confidence: float = 0.9, ax: Axes | None = None) ->
 
     Of more than 15 classes, the commonest are drawn.
     """
-    needs.require_classes(fit)
+    requirements.require_classes(fit)
     items, classes = fit.items, pd.Index(fit.data.classes)
 
     def count(labels: pd.Series) -> np.ndarray:
@@ -55,8 +55,8 @@ def plot_labels(fit: Fit, *, confidence: float = 0.9, ax: Axes | None = None) ->
 
 def plot_trade_off(fit: Fit, *, confidence: float | None = 0.9, ax: Axes | None = None) -> Axes:
     """Draw the expected error rate against the share of items kept, surest first."""
-    needs.require_classes(fit)
-    needs.require(fit, fit.is_bayesian, "expected errors", "Fit a Bayesian model.")
+    requirements.require_classes(fit)
+    requirements.require(fit, fit.is_bayesian, "expected errors", "Fit a Bayesian model.")
     risk = np.sort(1 - fit.items["confidence"].to_numpy())
     kept = np.unique(np.linspace(1, len(risk), 300).astype(int))
     ax = style.axes(ax)
@@ -123,7 +123,7 @@ def plot_labels_needed(fit: Fit | Task, *, ax: Axes | None = None) -> Axes:
     if isinstance(fit, Fit):
         task = describe_task(fit)
         remedy = "It needs a Bayesian model of classes, and items with several labels."
-        needs.require(fit, task.accuracy_by_labels is not None, "accuracy curve", remedy)
+        requirements.require(fit, task.accuracy_by_labels is not None, "accuracy curve", remedy)
     else:
         task = fit
     curve = pd.Series(task.accuracy_by_labels, dtype=float)

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from bayescrowd.data.errors import quoted
-from bayescrowd.plots import needs, style
+from bayescrowd.plots import requirements, style
 from bayescrowd.result.fit import Fit
 
 
@@ -26,13 +26,13 @@ def plot_population(
     truth : (mean, scale), optional
         Where to put cross-hairs, for labels that were simulated.
     """
-    needs.require(
+    requirements.require(
         fit,
         f"{rate}_mean" in fit.posterior and f"{rate}_scale" in fit.posterior,
         f"population of {quoted(rate)}",
         "Fit beta-binomial, and set rate to sensitivity or specificity.",
     )
-    mean, scale = needs.draws(fit, f"{rate}_mean"), needs.draws(fit, f"{rate}_scale")
+    mean, scale = requirements.draws(fit, f"{rate}_mean"), requirements.draws(fit, f"{rate}_scale")
     ax = style.axes(ax)
     alpha = float(np.clip(12 / len(mean) ** 0.5, 0.1, 0.8))
     ax.scatter(mean, scale, 9, style.BLUE, alpha=alpha, linewidths=0, rasterized=True)

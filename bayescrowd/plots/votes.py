@@ -12,7 +12,7 @@ from bayescrowd.data.labels import Floats
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models.base import Model
 from bayescrowd.models.draws import each_draw, interval_bounds
-from bayescrowd.plots import needs, style
+from bayescrowd.plots import requirements, style
 from bayescrowd.result.catalogue import SavedModel
 from bayescrowd.result.fit import Fit
 
@@ -33,9 +33,9 @@ def plot_vote_patterns(fit: Fit, *, most: int = 32, ax: Axes | None = None) -> A
     most : int
         The most patterns to draw as rows.
     """
-    needs.require_classes(fit)
+    requirements.require_classes(fit)
     keep = (fit.data.gold == NO_GOLD) & (fit.data.labels_per_item > 0)
-    needs.require(fit, keep.any(), "items without gold", "Fit again with less gold.")
+    requirements.require(fit, keep.any(), "items without gold", "Fit again with less gold.")
     data, probabilities = fit.data.take_items(keep), fit.probabilities[keep]
     each, votes = np.arange(data.n_items), data.votes
     # Choosing between classes that tie for the most votes overrules nothing.

@@ -13,12 +13,12 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from bayescrowd import plots
-from bayescrowd.analysis import answer
-from bayescrowd.analysis.checks import Check
-from bayescrowd.analysis.task import Task
 from bayescrowd.data.errors import quoted
+from bayescrowd.decisions.task import Task
+from bayescrowd.diagnostics.predictive import Check
 from bayescrowd.plots import effects, overview
 from bayescrowd.plots.checks import plot_check
+from bayescrowd.report import sentences as answer
 from bayescrowd.result.fit import Fit
 
 SIZE = (5.0, 3.7)

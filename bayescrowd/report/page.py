@@ -8,12 +8,12 @@ from typing import Any
 
 import jinja2
 
-from bayescrowd.analysis import answer
-from bayescrowd.analysis.decisions import about, decide, percent
 from bayescrowd.data import DataError
 from bayescrowd.data.errors import counted
+from bayescrowd.decisions.acceptance import about, decide, percent
+from bayescrowd.io.staging import staged
 from bayescrowd.report import method, sections, tables
-from bayescrowd.result.atomic import staged
+from bayescrowd.report import sentences as answer
 from bayescrowd.result.fit import Fit
 
 NOTEBOOK_ROWS = 5

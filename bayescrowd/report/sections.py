@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayescrowd.analysis import answer
-from bayescrowd.analysis.checks import checks as run_checks
-from bayescrowd.analysis.crowd import shows_accuracy
-from bayescrowd.analysis.decisions import (
+from bayescrowd.data import NO_GOLD
+from bayescrowd.data.errors import counted, listed
+from bayescrowd.decisions.acceptance import (
     Decisions,
     about,
     against_majority,
@@ -16,14 +15,15 @@ from bayescrowd.analysis.decisions import (
     percent,
     trade_off,
 )
-from bayescrowd.analysis.prevalence import prevalence
-from bayescrowd.analysis.queue import next_labels
-from bayescrowd.analysis.suspects import suspect_gold
-from bayescrowd.analysis.task import describe_task
-from bayescrowd.analysis.verdicts import DROP, KEEP, REVIEW, UNKNOWN, verdicts
-from bayescrowd.analysis.wrong import held_out
-from bayescrowd.data import NO_GOLD
-from bayescrowd.data.errors import counted, listed
+from bayescrowd.decisions.gold_review import suspect_gold
+from bayescrowd.decisions.prevalence import prevalence
+from bayescrowd.decisions.queue import next_labels
+from bayescrowd.decisions.task import describe_task
+from bayescrowd.decisions.wrong_labels import held_out
+from bayescrowd.diagnostics.predictive import checks as run_checks
+from bayescrowd.diagnostics.verdicts import DROP, KEEP, REVIEW, UNKNOWN, verdicts
+from bayescrowd.posterior.annotators import shows_accuracy
+from bayescrowd.report import sentences as answer
 from bayescrowd.report import tables
 from bayescrowd.result.fit import Fit
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from bayescrowd.analysis.answer import share
-from bayescrowd.analysis.decisions import Decisions, about, against_majority, percent
-from bayescrowd.analysis.verdicts import DROP, KEEP, REVIEW, UNKNOWN
 from bayescrowd.data import NO_GOLD
+from bayescrowd.decisions.acceptance import Decisions, about, against_majority, percent
+from bayescrowd.diagnostics.verdicts import DROP, KEEP, REVIEW, UNKNOWN
+from bayescrowd.report.sentences import share
 from bayescrowd.result.fit import Fit
 
 MOST_ROWS = 1000

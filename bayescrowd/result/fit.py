@@ -16,11 +16,11 @@ from numpy.typing import ArrayLike
 
 from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.labels import Floats
+from bayescrowd.data.notice import Notice
 from bayescrowd.inference.settings import POINT, Settings
 from bayescrowd.models.base import Estimator, Model
 from bayescrowd.models.draws import SAMPLE_DIMS
 from bayescrowd.result import storage, tables
-from bayescrowd.result.notice import Notice
 
 NO_DIAGNOSTICS = {"max_r_hat": None, "min_ess_bulk": None, "divergences": None}
 

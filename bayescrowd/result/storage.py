@@ -15,11 +15,11 @@ import pandas as pd
 import xarray as xr
 
 from bayescrowd.data import DataError, Labels
+from bayescrowd.data.notice import Notice
 from bayescrowd.inference.settings import Settings
+from bayescrowd.io.staging import staged
 from bayescrowd.models.base import Estimator
-from bayescrowd.result.atomic import staged
 from bayescrowd.result.catalogue import describe, restore
-from bayescrowd.result.notice import Notice
 
 FORMAT_VERSION = 1
 

@@ -10,7 +10,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import bayescrowd as bc
-from bayescrowd.analysis import checks, tallies
+from bayescrowd.diagnostics import check_statistics as tallies
+from bayescrowd.diagnostics import predictive as checks
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.draws import each_draw
 from bayescrowd.pipeline.run import run

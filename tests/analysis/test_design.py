@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import bayescrowd as bc
-from bayescrowd.analysis.design import design_warnings, is_identified
+from bayescrowd.diagnostics.design import design_warnings, is_identified
 
 
 def design(teams, gold=None):

@@ -5,8 +5,8 @@ from scipy.special import logit
 
 import bayescrowd as bc
 from bayescrowd import plots
-from bayescrowd.analysis.metrics import metrics
-from bayescrowd.analysis.scoring import without_own_gold
+from bayescrowd.decisions.scoring import metrics
+from bayescrowd.posterior.predictor import without_own_gold
 from benchmarks.dependence import answer, as_labels, sparse_crowd
 from tests.crowds import crowd
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import bayescrowd as bc
-from bayescrowd.analysis.dependence import find_dependence
+from bayescrowd.diagnostics.dependence import find_dependence
 from benchmarks.dependence import answer, as_labels, panel, sparse_crowd
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import bayescrowd as bc
-from bayescrowd.analysis.prior import with_prior
+from bayescrowd.io.priors import with_prior
 from bayescrowd.pipeline.batches import ALREADY_FITTED, merge
 from tests.crowds import crowd
 

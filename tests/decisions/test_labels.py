@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import bayescrowd as bc
-from bayescrowd.analysis.joint import probability_draws
-from bayescrowd.analysis.metrics import metrics
+from bayescrowd.decisions.label_draws import probability_draws
+from bayescrowd.decisions.scoring import metrics
 from bayescrowd.result.fit import with_details
 from tests.crowds import crowd
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import bayescrowd as bc
-from bayescrowd.analysis.crowd import mean_confusion
+from bayescrowd.posterior.annotators import mean_confusion
 from tests.crowds import crowd
 
 

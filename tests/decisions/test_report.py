@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 import bayescrowd as bc
+from bayescrowd.data.notice import Notice
 from bayescrowd.models.base import item_summary
 from bayescrowd.report import tables
 from bayescrowd.result.fit import extended, with_details, with_warnings
-from bayescrowd.result.notice import Notice
 from tests.crowds import crowd
 
 

@@ -8,8 +8,8 @@ import pytest
 from scipy.stats import binom
 
 import bayescrowd as bc
-from bayescrowd.analysis import agreement as module
-from bayescrowd.analysis.agreement import agreement
+from bayescrowd.diagnostics import agreement as module
+from bayescrowd.diagnostics.agreement import agreement
 from tests.crowds import crowd
 
 

@@ -9,10 +9,10 @@ import pytest
 import xarray as xr
 
 import bayescrowd as bc
-from bayescrowd.analysis.convergence import add_diagnostics
-from bayescrowd.inference import nuts
-from bayescrowd.inference.native import compile_model
-from bayescrowd.inference.points import Layout
+from bayescrowd.diagnostics.convergence import add_diagnostics
+from bayescrowd.inference.nuts import chains as nuts
+from bayescrowd.inference.nuts.compiled import compile_model
+from bayescrowd.inference.nuts.points import Layout
 from bayescrowd.inference.settings import Settings
 from bayescrowd.result.fit import extended
 from benchmarks.references import ANESTHESIA, dentist_differences
@@ -56,7 +56,8 @@ def test_draws_depend_on_the_seed_and_not_on_the_cores(small_crowd):
 def test_a_cold_and_a_warm_cache_give_the_same_draws(tmp_path):
     script = (
         "import bayescrowd as bc\n"
-        "from bayescrowd.inference import nuts, settings\n"
+        "from bayescrowd.inference import settings\n"
+        "from bayescrowd.inference.nuts import chains as nuts\n"
         "quick = settings.Settings(draws=20, tune=20)\n"
         "found = nuts.sample(bc.DawidSkene(), bc.example('dentists'), quick)\n"
         "print(found['posterior']['prevalence'].values.tobytes().hex())\n"

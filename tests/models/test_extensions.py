@@ -8,14 +8,14 @@ from scipy import stats
 from scipy.special import expit
 
 import bayescrowd as bc
-from bayescrowd.analysis.checks import add_checks
-from bayescrowd.analysis.scoring import class_probabilities
+from bayescrowd.diagnostics.predictive import add_checks
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.draws import each_draw
 from bayescrowd.models.ordinal import grades
 from bayescrowd.models.scalar import VALUE_FREEDOM, Ruler
 from bayescrowd.pipeline.run import run
 from bayescrowd.plots import effects
+from bayescrowd.posterior.predictor import class_probabilities
 
 slow = pytest.mark.slow
 

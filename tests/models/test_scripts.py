@@ -9,8 +9,8 @@ import pytensor
 import pytest
 
 import bayescrowd as bc
-from bayescrowd.inference.native import compile_model
-from bayescrowd.inference.points import INTERPRET, Layout
+from bayescrowd.inference.nuts.compiled import compile_model
+from bayescrowd.inference.nuts.points import INTERPRET, Layout
 from bayescrowd.models.registry import MODELS
 from tests.crowds import crowd
 

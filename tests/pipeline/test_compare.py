@@ -7,10 +7,10 @@ import pytest
 from typer.testing import CliRunner
 
 import bayescrowd as bc
-from bayescrowd.analysis import loo
 from bayescrowd.cli import app
 from bayescrowd.inference.settings import Settings
 from bayescrowd.pipeline.run import run
+from bayescrowd.posterior import leave_one_out as loo
 from tests.crowds import crowd
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayescrowd.FitWarning")

@@ -10,7 +10,6 @@ import pytest
 from scipy.special import softmax
 
 import bayescrowd as bc
-from bayescrowd.analysis.scoring import class_probabilities
 from bayescrowd.inference.approx import em, posterior
 from bayescrowd.inference.approx.effects import Curvature, Effects
 from bayescrowd.inference.settings import Settings
@@ -18,7 +17,8 @@ from bayescrowd.kernels.information import missing_information
 from bayescrowd.kernels.mixture import expected_counts
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.pipeline.run import run
-from bayescrowd.pipeline.simulation import Crowd
+from bayescrowd.posterior.predictor import class_probabilities
+from bayescrowd.simulation import Crowd
 from tests.crowds import crowd
 
 APPROX = Settings("approx", draws=50)

@@ -12,16 +12,16 @@ import pandas as pd
 import pytest
 
 import bayescrowd as bc
-from bayescrowd.analysis.calibration import calibrate
+from bayescrowd.calibration.fitting import calibrate
 from bayescrowd.cli.cluster import fit_folder
-from bayescrowd.data.options import Options
 from bayescrowd.inference import distributed
 from bayescrowd.inference.approx import em
 from bayescrowd.inference.settings import Settings
+from bayescrowd.io.options import Options
 from bayescrowd.pipeline import cluster
-from bayescrowd.pipeline.many import fit_many
 from bayescrowd.pipeline.run import run
-from bayescrowd.pipeline.simulation import Crowd
+from bayescrowd.pipeline.side_by_side import fit_many
+from bayescrowd.simulation import Crowd
 
 pytestmark = pytest.mark.slow
 

@@ -6,8 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 import bayescrowd as bc
+from bayescrowd import simulation
 from bayescrowd.cli import app
-from bayescrowd.pipeline import simulation
 
 
 def simulate(out, flags=""):

@@ -1,1 +1,0 @@
-"""What follows from a fit: checks, calibration, verdicts and decisions."""

@@ -1,0 +1,1 @@
+"""From what the crowd agrees on, and any gold, to probabilities that hold."""

@@ -1,0 +1,120 @@
+"""What one more label is expected to teach about an item."""
+
+from typing import Any, Protocol
+
+import numpy as np
+from scipy.special import ndtri
+
+from bayescrowd.calibration.correction import Correction
+from bayescrowd.data.labels import Floats
+from bayescrowd.models.draws import interval_bounds
+from bayescrowd.posterior.annotators import mean_confusion, mean_of, newcomers
+from bayescrowd.result.fit import Fit
+
+#: An item's planned labels can come out in many ways. This many stand for them all.
+MOST_OUTCOMES = 64
+#: At 1, every gain would be 0 and there would be no order to ask in.
+MOST_OVERLAP = 0.9
+
+
+class Learner(Protocol):
+    """Annotators are numbered as in the fit, and one past the last is a new annotator.
+
+    A belief stands for what will be known of an item once its planned labels are in.
+    """
+
+    #: For each item, the most that any number of labels could gain.
+    doubt: Floats
+    #: For each annotator, a score that is higher for those who teach more.
+    merit: Floats
+
+    def belief(self, item: int) -> Any: ...
+    def first_gains(self, items: np.ndarray, annotator: int) -> Floats: ...
+    def gains(self, belief: Any, annotators: np.ndarray) -> Floats: ...
+    def after(self, belief: Any, annotator: int) -> Any: ...
+
+
+def freshness(fit: Fit, n_labels: Any) -> Any:
+    """What one more label is worth after `n_labels` others, as a share of an independent one.
+
+    A calibration finds that an item's labels share errors, so that `n` of them are worth
+    `n / (1 + overlap * (n - 1))`. Its allowance for errors that all share counts as overlap too.
+    """
+    calibration = fit.details.get("calibration")
+    if calibration is None or calibration["source"] == "votes":
+        return np.ones(np.shape(n_labels))
+    correction = Correction(**calibration["correction"])
+    overlap = min(1 - (1 - correction.overlap) * (1 - correction.vote_weight), MOST_OVERLAP)
+    return (1 - overlap) / ((1 + overlap * (n_labels - 1)) * (1 + overlap * n_labels))
+
+
+class Classes:
+    """Gain is the expected fall in an item's Brier score, `1 - sum(p ** 2)`.
+
+    The fall in the chance of a wrong label would be zero whenever one label cannot change the
+    answer, though two could. A belief is the joint probability `(outcome, class)`.
+    """
+
+    def __init__(self, fit: Fit) -> None:
+        known = mean_confusion(fit)
+        self.confusion = np.concatenate([known, newcomers(fit).mean(axis=0, keepdims=True)])
+        self.probability = fit.probabilities
+        self.doubt = 1 - np.einsum("ic,ic->i", self.probability, self.probability)
+        self.merit = self.gains(mean_of(fit, "prevalence")[None], np.arange(len(self.confusion)))
+
+    def belief(self, item: int) -> Floats:
+        return self.probability[item : item + 1]
+
+    def first_gains(self, items: np.ndarray, annotator: int) -> Floats:
+        return _brier_gains(self.probability[items], self.confusion[annotator])
+
+    def gains(self, belief: Floats, annotators: np.ndarray) -> Floats:
+        return _brier_gains(belief, self.confusion[annotators]).sum(axis=1)
+
+    def after(self, belief: Floats, annotator: int) -> Floats:
+        joint = (belief[:, None, :] * self.confusion[annotator].T).reshape(-1, belief.shape[1])
+        if len(joint) <= MOST_OUTCOMES:
+            return joint
+        chance = joint.sum(axis=1)
+        marks = (np.arange(MOST_OUTCOMES) + 0.5) / MOST_OUTCOMES * chance.sum()
+        kept, copies = np.unique(np.cumsum(chance).searchsorted(marks), return_counts=True)
+        return joint[kept] * (copies / MOST_OUTCOMES / chance[kept])[:, None]
+
+    def put_right(self, item: int, belief: Floats) -> float:
+        """The expected fall in the chance that the item's label is wrong."""
+        return max(0.0, belief.max(axis=1).sum() - self.probability[item].max())
+
+
+def _brier_gains(joint: Floats, confusion: Floats) -> Floats:
+    """For `joint (outcome, class)` and `confusion (..., class, label)`, shape `(..., outcome)`."""
+    squares = joint**2
+    after = ((squares @ confusion**2) / (joint @ confusion)).sum(axis=-1)
+    return np.maximum(after - squares.sum(axis=1) / joint.sum(axis=1), 0)
+
+
+class Ratings:
+    """Gain is the expected fall in an item's variance, as a share of the variance between items.
+
+    A belief is that variance.
+    """
+
+    def __init__(self, fit: Fit) -> None:
+        items, raters = fit.items, fit.annotators
+        noise = (raters["noise"] ** 2 / (raters["gain"] ** 2 + 1e-6)).to_numpy()
+        width = 2 * ndtri(interval_bounds(fit.settings.interval)[1])
+        variance = ((items["value_high"] - items["value_low"]).to_numpy() / width) ** 2
+        scale = items["value"].var(ddof=0) + variance.mean()
+        self.noise = np.append(noise, np.median(noise) + raters["bias"].var(ddof=0)) / scale
+        self.doubt, self.merit = variance / scale, -self.noise
+
+    def belief(self, item: int) -> float:
+        return self.doubt[item]
+
+    def first_gains(self, items: np.ndarray, annotator: int) -> Floats:
+        return self.doubt[items] ** 2 / (self.doubt[items] + self.noise[annotator])
+
+    def gains(self, belief: float, annotators: np.ndarray) -> Floats:
+        return belief**2 / (belief + self.noise[annotators])
+
+    def after(self, belief: float, annotator: int) -> float:
+        return belief * self.noise[annotator] / (belief + self.noise[annotator])

@@ -1,0 +1,96 @@
+"""How common each class is, overall and in groups of items."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bayescrowd.data import DataError
+from bayescrowd.data.errors import quoted
+from bayescrowd.data.labels import Floats
+from bayescrowd.data.ordering import sorted_codes
+from bayescrowd.decisions.label_draws import bayesian_model, pool_size
+from bayescrowd.io.side_tables import item_column
+from bayescrowd.kernels.patterns import Patterns
+from bayescrowd.models.base import draw_rows
+from bayescrowd.models.draws import each_draw, interval_bounds
+from bayescrowd.result.fit import Fit
+
+MOST_GROUPS = 1000
+NO_GROUP = "(no group)"
+WARM_UP, STEPS_A_DRAW = 50, 4
+
+
+def prevalence(fit: Fit, groups: Any = None, *, by: str = "group") -> pd.DataFrame:
+    """Each class's share of the items, with its interval, overall or within groups.
+
+    Averaging the items' probabilities would pull every group towards the overall share. Instead
+    each group gets a prevalence of its own, while annotators are taken to be as accurate in one
+    group as in another. Like the overall prevalence, these are the model's own, not calibrated.
+
+    Parameters
+    ----------
+    groups : path, DataFrame, Series or dict, optional
+        Each item's group. It may be the file of labels, if that has the column. Items that it
+        lacks form a group of their own.
+    by : str
+        The column that holds the groups.
+
+    Returns
+    -------
+    DataFrame
+        `mean`, `low` and `high` by class, or with `n_items` by group and class. A point estimate
+        has no intervals, and its groups' shares are means of its scores.
+    """
+    probability, classes = fit.probabilities, pd.Index(fit.data.classes, name="class")
+    if groups is None:
+        return pd.DataFrame(list(fit.summary["prevalence"].values()), classes, dtype=float)
+    group, names = _groups(fit, groups, by)
+    sizes = np.bincount(group)
+    if fit.is_bayesian:
+        draws = _draws(fit, group, len(names))
+        mean, (low, high) = (
+            draws.mean(axis=0),
+            np.quantile(draws, interval_bounds(fit.settings.interval), axis=0),
+        )
+    else:
+        mean = np.column_stack([np.bincount(group, p) for p in probability.T]) / sizes[:, None]
+        low = high = np.full(mean.shape, np.nan)
+    columns = {"mean": mean.ravel(), "low": low.ravel(), "high": high.ravel()}
+    return pd.DataFrame(
+        {"n_items": sizes.repeat(len(classes))} | columns,
+        pd.MultiIndex.from_product([names.rename("group"), classes]),
+    )
+
+
+def _groups(fit: Fit, source: Any, by: str) -> tuple[np.ndarray, pd.Index]:
+    sheet, values, position = item_column(source, by, fit.data.items)
+    names = pd.Series(NO_GROUP, range(fit.data.n_items), dtype="str")
+    names.iloc[position] = values.replace("", NO_GROUP).to_numpy()
+    group, distinct = sorted_codes(names)
+    if len(distinct) > MOST_GROUPS:
+        raise DataError(
+            f"{sheet.name}: the column {quoted(values.name)} has {len(distinct):,} groups, and "
+            f"the limit is {MOST_GROUPS:,}. Check --group-by, or merge groups."
+        )
+    return group, distinct
+
+
+def _draws(fit: Fit, group: np.ndarray, n_groups: int) -> Floats:
+    """Gibbs draws `(draw, group, class)`, each given the evidence of one posterior draw."""
+    rng, n_classes = np.random.default_rng(fit.settings.seed), fit.data.n_classes
+    model, patterns = bayesian_model(fit, "intervals"), Patterns.of(fit.data)
+    rows = (np.arange(len(group)),)
+    shares, kept = np.full((n_groups, n_classes), 1 / n_classes), []
+    for at, params in enumerate(each_draw(fit.posterior, pool_size(fit, len(group)))):
+        # Dividing out the overall share leaves what an item's own labels say.
+        posterior = model.pattern_posterior(params, patterns)[1]
+        evidence = (posterior / np.maximum(params["prevalence"], 1e-100))[patterns.of_item]
+        for step in range(-WARM_UP if at == 0 else 0, STEPS_A_DRAW):
+            truth = draw_rows(evidence * shares[group], rows, rng)
+            counts = np.bincount(group * n_classes + truth, minlength=shares.size)
+            shares = rng.gamma(counts.reshape(shares.shape) + 2 / n_classes) + 1e-100
+            shares /= shares.sum(axis=1, keepdims=True)
+            if step >= 0:
+                kept.append(shares)
+    return np.array(kept)

@@ -1,0 +1,234 @@
+"""What to label next: item and annotator pairs, by expected gain."""
+
+import heapq
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bayescrowd.data import NO_GOLD, DataError
+from bayescrowd.data.errors import counted
+from bayescrowd.data.labels import Floats
+from bayescrowd.decisions.acceptance import about
+from bayescrowd.decisions.gain import Classes, Learner, Ratings, freshness
+from bayescrowd.decisions.workforce import Workforce, workforce
+from bayescrowd.io.side_tables import item_column
+from bayescrowd.result.fit import Fit
+
+#: Below this gain, it takes over a hundred labels to put one item right.
+WORTHWHILE = 0.01
+MOST_BUDGET = 1_000_000
+#: Each item is offered to this many of the best annotators who are still free.
+SHORTLIST = 48
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Queue:
+    """What `next_labels` would ask for. Printing it says whether that would pay.
+
+    Attributes
+    ----------
+    pairs : DataFrame
+        `item`, `annotator` and `gain`, the largest gain first.
+    worthwhile : int
+        How many of the pairs gain enough to pay.
+    put_right : float or None
+        How many wrong labels the whole queue is expected to correct. None for ratings and for
+        point estimates.
+    advice : str
+    """
+
+    pairs: pd.DataFrame
+    worthwhile: int
+    put_right: float | None
+    advice: str
+
+    def __repr__(self) -> str:
+        return self.advice
+
+
+def next_labels(
+    fit: Fit,
+    budget: int,
+    *,
+    weights: Any = None,
+    available: Any = None,
+    per_annotator: int | None = None,
+    min_gain: float | None = None,
+) -> Queue:
+    """Choose the labels that would teach most. No pair is chosen twice, or has a label already.
+
+    A pair's gain is the expected fall in the item's Brier score, given the labels already
+    planned for that item and, in a calibrated fit, less the errors that it would share with
+    them. For ratings it is the fall in variance. Gold items are left out.
+
+    Parameters
+    ----------
+    budget : int
+        How many labels to ask for.
+    weights : path, DataFrame, Series or dict, optional
+        How much each item matters, such as how typical it is. They multiply its gains, and an
+        item that is not listed has weight 1.
+    available : path, DataFrame or list, optional
+        Who can be asked: a column `annotator`, with a column `item` if only those pairs can.
+        New names count as typical annotators. By default, all whose verdict is not `drop`.
+    per_annotator : int, optional
+        The most to ask of one annotator. By default twice an even share, or more if the budget
+        could not be spent otherwise.
+    min_gain : float, optional
+        End the queue where gains fall below this. By default it is filled, and `advice` says
+        where gains fall below 0.01.
+    """
+    if not 1 <= budget <= MOST_BUDGET:
+        raise DataError(f"--budget is {budget}. Give 1 to {MOST_BUDGET:,} labels.")
+    if per_annotator is not None and per_annotator < 1:
+        raise DataError(f"--per-annotator is {per_annotator}. Give 1 or more.")
+    if min_gain is not None and not min_gain >= 0:
+        raise DataError(f"--min-gain is {min_gain}. Give 0 or more.")
+    learner = Ratings(fit) if fit.model.numeric else Classes(fit)
+    crew = workforce(fit, available, learner.merit)
+    weight, notes = _weights(fit, weights)
+    weight[fit.data.gold != NO_GOLD] = 0
+
+    plan = _Plan(fit, learner, crew, weight)
+    # Where only certain pairs are on offer, they spread the work themselves.
+    share = budget if crew.offered is not None else math.ceil(2 * budget / len(crew.names))
+    cap = per_annotator or share
+    plan.fill(budget, cap, min_gain or 0)
+    while per_annotator is None and len(plan.rows) < budget and (plan.load >= cap).any():
+        cap *= 2
+        plan.fill(budget, cap, min_gain or 0)
+
+    item, worker, gain = np.array(plan.rows).reshape(-1, 3).T
+    pairs = pd.DataFrame(
+        {
+            "item": fit.data.items[item.astype(int)],
+            "annotator": crew.names[worker.astype(int)],
+            "gain": gain,
+        }
+    ).sort_values("gain", ascending=False, kind="stable", ignore_index=True)
+    put_right = None
+    if isinstance(learner, Classes) and fit.is_bayesian:
+        put_right = float(
+            sum(plan.fresh(i, 0) * learner.put_right(i, b) for i, b in plan.beliefs.items())
+        )
+    least = WORTHWHILE if min_gain is None else min_gain
+    worthwhile = int((gain >= least).sum())
+    ran_out = crew.n_open(fit.data.n_items)[weight > 0].sum() == len(pairs)
+    advice = _advice(pairs, budget, worthwhile, least, put_right, ran_out, min_gain is not None)
+    return Queue(pairs, worthwhile, put_right, " ".join([*advice, *crew.notes, *notes]))
+
+
+class _Plan:
+    """A lazy greedy choice: the item that could gain most gets the best annotator who is free.
+
+    Items are ranked as if no annotator were busy, so that one filling up changes no ranks.
+    """
+
+    def __init__(self, fit: Fit, learner: Learner, crew: Workforce, weight: Floats) -> None:
+        self.fit, self.learner, self.crew, self.weight = fit, learner, crew, weight
+        self.rows: list[tuple[int, int, float]] = []
+        self.beliefs: dict[int, Any] = {}
+        self.asked: dict[int, list[int]] = defaultdict(list)
+        self.load = np.zeros(len(crew.names), int)
+
+    def fill(self, budget: int, cap: int, min_gain: float) -> None:
+        heap = self._candidates(budget)
+        while heap and len(self.rows) < budget:
+            _, _, item = heapq.heappop(heap)
+            belief = self.beliefs[item] if item in self.beliefs else self.learner.belief(item)
+            allowed = self.crew.open_for(item)
+            allowed[self.asked[item]] = False
+            if not (free := allowed & (self.load < cap)).any():
+                continue
+            _, rank = self._best(item, belief, allowed)
+            if heap and rank < -heap[0][0] * (1 - 1e-9):
+                heapq.heappush(heap, (-rank, len(self.asked[item]), item))
+                continue
+            worker, gain = self._best(item, belief, free)
+            if gain < min_gain:
+                continue
+            self.rows.append((item, worker, gain))
+            self.beliefs[item] = self.learner.after(belief, self.crew.code[worker])
+            self.asked[item].append(worker)
+            self.load[worker] += 1
+            heapq.heappush(heap, (-rank, len(self.asked[item]), item))
+
+    def fresh(self, item: int, planned: int | None = None) -> float:
+        """How much of an item's next label is new evidence."""
+        planned = len(self.asked[item]) if planned is None else planned
+        return float(freshness(self.fit, self.fit.data.labels_per_item[item] + planned))
+
+    def _best(self, item: int, belief: Any, among: np.ndarray) -> tuple[int, float]:
+        workers = np.flatnonzero(among)[:SHORTLIST]
+        gains = self.learner.gains(belief, self.crew.code[workers])
+        return workers[gains.argmax()], float(self.weight[item] * self.fresh(item) * gains.max())
+
+    def _candidates(self, budget: int) -> list[tuple[float, int, int]]:
+        """A heap of the most doubtful items, as (-gain at most, labels planned, item)."""
+        weight = self.weight * freshness(self.fit, self.fit.data.labels_per_item)
+        doubt = weight * self.learner.doubt
+        items = np.flatnonzero((self.weight > 0) & (self.crew.n_open(len(doubt)) > 0))
+        if len(items) > (most := 20_000 + 3 * budget):
+            items = items[np.argpartition(-doubt[items], most)[:most]]
+        best = np.zeros(len(items))
+        for annotator in np.unique(self.crew.code[:SHORTLIST]):
+            best = np.maximum(best, self.learner.first_gains(items, annotator))
+        gains = (best * weight[items]).tolist()
+        heap = [(-gain, 0, item) for gain, item in zip(gains, items.tolist())]
+        heapq.heapify(heap)
+        return heap
+
+
+def _weights(fit: Fit, source: Any) -> tuple[Floats, list[str]]:
+    weight = np.ones(fit.data.n_items)
+    if source is None:
+        return weight, []
+    sheet, values, position = item_column(source, "weight", fit.data.items)
+    weight[position] = sheet.numbers(values, "a weight")
+    notes = []
+    if n_absent := len(weight) - len(position):
+        notes.append(f"Gave weight 1 to {counted(n_absent, 'item')} that {sheet.name} lacks.")
+    if n_unknown := sheet.ids().nunique() - len(position):
+        notes.append(f"Left out the weights of {counted(n_unknown, 'item')} not in the fit.")
+    return weight, notes
+
+
+def _advice(
+    pairs: pd.DataFrame,
+    budget: int,
+    worthwhile: int,
+    least: float,
+    put_right: float | None,
+    ran_out: bool,
+    cut: bool,
+) -> list[str]:
+    n, lines = len(pairs), []
+    if n:
+        spread = (
+            f"{counted(n, 'label')} on {counted(pairs['item'].nunique(), 'item')}, from "
+            f"{counted(pairs['annotator'].nunique(), 'annotator')}"
+        )
+        effect = "" if put_right is None else f", should put about {about(put_right)} right"
+        lines.append(f"{spread}{effect}.")
+    if n and not worthwhile:
+        lines.append(f"More labels would no longer pay: none gains as much as {least:g}.")
+    elif worthwhile < n:
+        lines.append(
+            f"Past the first {worthwhile:,}, labels gain under {least:g} and no longer pay."
+        )
+    elif n == budget:
+        lines.append(f"More labels still pay: the last of these gains {pairs['gain'].min():.2g}.")
+    if n < budget and ran_out:
+        lines.append(
+            f"{'No other' if n else 'No'} pair is left to ask for. "
+            "Name more annotators with --available."
+        )
+    elif n < budget and cut:
+        lines.append(f"More labels would no longer pay: no free annotator gains {least:g}.")
+    elif n < budget:
+        lines.append("--per-annotator leaves no one free for the rest of the budget.")
+    return lines

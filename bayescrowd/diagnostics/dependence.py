@@ -1,0 +1,239 @@
+"""Groups of annotators who err together, as with copied work or judges from one family.
+
+A fitted model cannot be asked, because it takes a group of copies for experts. So this looks at
+the labels alone. If annotators are independent given the truth, the correlation of any two is the
+product of their skills. A group is dependent if leaving out its inner pairs mends that rank-one
+fit, and those pairs then correlate far more than their skills explain.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import linkage
+from scipy.sparse import csr_array
+from scipy.spatial.distance import squareform
+
+from bayescrowd.data import Labels
+from bayescrowd.data.errors import counted, listed
+from bayescrowd.data.labels import Floats
+from bayescrowd.data.notice import Notice
+
+Members = NDArray[np.integer]
+
+#: A pair is judged once it shares this many items.
+FEWEST_SHARED = 30
+#: The correlation of errors from which a group counts. Hard items alone give much less.
+LEAST_CORRELATION = 0.35
+#: By how much a group must lower the chi-square of the fit: in all, and for each of its pairs.
+LEAST_GAIN, GAIN_PER_PAIR = 30.0, 3.0
+#: The search ends when no branch's inner pairs add this much to the chi-square.
+LEAST_STRAIN = 3.0
+#: Groups within this share of the best gain explain the labels equally. The tightest is taken.
+NEAR_TIE = 0.7
+#: A branch within a group is its core if it brings this share of the gain.
+CORE_GAIN = 0.25
+#: The busiest annotators are compared, up to annotators² × classes, on up to this many labels.
+MOST_CELLS, MOST_LABELS = 8_000_000, 1_000_000
+MOST_ROUNDS, TRIED_PER_ROUND = 60, 8
+
+
+class Dependence(NamedTuple):
+    """The groups as positions among the annotators, and what each annotator's labels are worth."""
+
+    groups: list[Members]
+    correlations: list[float]
+    weight: Floats
+
+    def summary(self, data: Labels) -> dict[str, object]:
+        return {
+            "groups": [list(data.annotators[group]) for group in self.groups],
+            "error_correlations": self.correlations,
+            "effective_annotators": float(self.weight.sum()),
+        }
+
+    def notices(self, data: Labels, *, discounted: bool) -> list[Notice]:
+        if not self.groups:
+            return []
+        named = "; ".join(listed(data.annotators[group], 6) for group in self.groups[:4])
+        remedy = (
+            "Each group's shared evidence was counted once. Gold items can check the result."
+            if discounted
+            else "This fit counts them as independent, so they can outvote the rest and look more "
+            "accurate than they are. --model auto counts their shared evidence once."
+        )
+        message = (
+            f"Annotators in {counted(len(self.groups), 'group')} make the same mistakes, as with "
+            f"copied work or related models: {named}{'; and more' * (len(self.groups) > 4)}. "
+            f"The {data.n_annotators:,} annotators are worth about {self.weight.sum():,.1f} "
+            f"independent ones. {remedy}"
+        )
+        return [Notice("dependent_annotators", message)]
+
+
+class _Pairs(NamedTuple):
+    first: Members
+    second: Members
+    shared: Floats
+    correlation: Floats
+
+    def inside(self, group: Members, size: int) -> NDArray[np.bool_]:
+        member = np.zeros(size, bool)
+        member[group] = True
+        return member[self.first] & member[self.second]
+
+
+def find_dependence(data: Labels) -> Dependence:
+    """The dependent groups. Three annotators are too few to show any."""
+    weight = np.ones(data.n_annotators)
+    most = int(np.sqrt(MOST_CELLS / data.n_classes))
+    busiest = np.sort(np.argsort(-data.labels_per_annotator, kind="stable")[:most])
+    busiest = busiest[data.labels_per_annotator[busiest] >= FEWEST_SHARED]
+    if len(busiest) < 4:
+        return Dependence([], [], weight)
+    pairs, n_items = _pairs(data, busiest)
+    size, correlations = len(busiest), []
+    groups, skill = _search(pairs, size)
+    for group in groups:
+        inside = pairs.inside(group, size)
+        correlations.append(min(1.0, max(0.0, _error_correlation(pairs, inside, skill))))
+        ends = np.concatenate([pairs.first[inside], pairs.second[inside]])
+        # Kish's design effect, for the company that each member has on a typical item.
+        company = np.bincount(ends, np.tile(pairs.shared[inside], 2), size)[group] / n_items[group]
+        weight[busiest[group]] = 1 / (1 + correlations[-1] * company)
+    return Dependence([busiest[group] for group in groups], correlations, weight)
+
+
+def _pairs(data: Labels, annotators: Members) -> tuple[_Pairs, Floats]:
+    """Chance-corrected agreement of each pair on the items that it shares, and each one's items."""
+    size, n_classes = len(annotators), data.n_classes
+    position = np.full(data.n_annotators, -1, np.int32)
+    position[annotators] = np.arange(size)
+    keep = position[data.annotator] >= 0
+    keep &= data.item % -(-int(keep.sum()) // MOST_LABELS) == 0
+    keep[1:] &= (data.item[1:] != data.item[:-1]) | (data.annotator[1:] != data.annotator[:-1])
+    who, label = position[data.annotator[keep]], data.label[keep].astype(np.int64)
+    item = np.unique(data.item[keep], return_inverse=True)[1]
+    n_items = int(item.max(initial=0)) + 1
+
+    def marks(rows: Members, columns: Members, shape: tuple[int, int]) -> csr_array:
+        return csr_array((np.ones(len(rows), "f4"), (rows, columns)), shape)
+
+    said = marks(who * n_classes + label, item, (size * n_classes, n_items))
+    # How often the first annotator gives each label on the items that the second has too.
+    counts = (said @ marks(item, who, (n_items, size))).toarray().reshape(size, n_classes, size)
+    answers = marks(who, item * n_classes + label, (size, n_items * n_classes))
+    shared = counts.sum(axis=1, dtype=float)
+    first, second = np.nonzero(np.triu(shared >= FEWEST_SHARED, 1))
+    n = shared[first, second]
+    own, other = counts[first, :, second] / n[:, None], counts[second, :, first] / n[:, None]
+    agreement = (answers @ answers.T).toarray()[first, second] / n
+    spread = np.sqrt((1 - (own**2).sum(axis=1)) * (1 - (other**2).sum(axis=1)))
+    # A nearly constant annotator has no correlation to speak of.
+    varied = spread * n >= 10
+    excess = (agreement - (own * other).sum(axis=1))[varied]
+    pairs = _Pairs(first[varied], second[varied], n[varied], excess / spread[varied])
+    return pairs, np.maximum(np.diag(shared), 1)
+
+
+def _search(pairs: _Pairs, size: int) -> tuple[list[Members], Floats]:
+    """Add groups greedily from the branches of a clustering by agreement."""
+    skill = _skills(pairs, pairs.shared, np.full(size, 0.5))
+    # Accurate annotators leave little room for noise. The cap allows for rare, lumpy errors.
+    noise = 1.1 - np.minimum(skill**2, 0.8)
+    precision = pairs.shared / (noise[pairs.first] * noise[pairs.second])
+    branches, joined_at = _branches(pairs, size)
+    groups: list[Members] = []
+    refused: set[int] = set()
+    for _ in range(MOST_ROUNDS):
+        skill = _skills(pairs, precision, skill)
+        residual = _residual(pairs, skill)
+        strain = np.bincount(joined_at, precision * residual * np.abs(residual), len(branches))
+        mass = np.bincount(joined_at, precision, len(branches))
+        # Pairs joined lower in a branch are inside it too.
+        for number, (_members, children) in enumerate(branches):
+            strain[number] += strain[children].sum()
+            mass[number] += mass[children].sum()
+        untried = [n for n in np.flatnonzero(mass).tolist() if n not in refused]
+        strained = sorted(
+            (n for n in untried if strain[n] > LEAST_STRAIN), key=lambda n: -strain[n]
+        )
+        if not strained:
+            break
+        gains = {}
+        # Branches are numbered from the tightest. On a small panel, copies bend the fit their
+        # way and leave the strain to the rest, so the tightest are tried whatever theirs.
+        for number in {*strained[:TRIED_PER_ROUND], *untried[:TRIED_PER_ROUND]}:
+            inside = pairs.inside(branches[number][0], size) & (precision > 0)
+            without = np.where(inside, 0, precision)
+            refitted = _skills(pairs, without, skill)
+            gain = precision @ residual**2 - without @ _residual(pairs, refitted) ** 2
+            if (
+                gain > LEAST_GAIN + GAIN_PER_PAIR * inside.sum()
+                and _is_anchored(pairs, without, branches[number][0], size)
+                and _error_correlation(pairs, inside, refitted) > LEAST_CORRELATION
+            ):
+                gains[number] = gain
+            else:
+                refused.add(number)
+        if gains:
+            best = min(n for n, gain in gains.items() if gain >= NEAR_TIE * max(gains.values()))
+            # Its core goes first, or that could carry bystanders in. They can still join later.
+            cores = (n for n in gains if np.isin(branches[n][0], branches[best][0]).all())
+            group = branches[min(n for n in cores if gains[n] >= CORE_GAIN * gains[best])][0]
+            groups = [old for old in groups if old[0] not in group] + [np.sort(group)]
+            precision = np.where(pairs.inside(group, size), 0, precision)
+            refused.clear()
+    return sorted(groups, key=lambda group: group[0]), _skills(pairs, precision, skill)
+
+
+def _branches(pairs: _Pairs, size: int) -> tuple[list[tuple[Members, list[int]]], Members]:
+    """Each branch's members and child branches, and the lowest branch that holds each pair."""
+    distance = np.ones((size, size))
+    distance[pairs.first, pairs.second] = np.maximum(1 - pairs.correlation, 0)
+    members = [np.array([one]) for one in range(size)]
+    joined_at, branches = np.zeros((size, size), np.int32), []
+    tree = linkage(squareform(distance, checks=False), "average")[:, :2].astype(int)
+    for number, (left, right) in enumerate(tree):
+        joined_at[np.ix_(members[left], members[right])] = number
+        joined_at[np.ix_(members[right], members[left])] = number
+        members.append(np.concatenate([members[left], members[right]]))
+        branches.append((members[-1], [part - size for part in (left, right) if part >= size]))
+    return branches, joined_at[pairs.first, pairs.second]
+
+
+def _skills(pairs: _Pairs, precision: Floats, skill: Floats) -> Floats:
+    """The weighted least-squares fit of `correlation = skill[first] * skill[second]`."""
+    one = np.concatenate([pairs.first, pairs.second])
+    other = np.concatenate([pairs.second, pairs.first])
+    weight, target = np.tile(precision, 2), np.tile(precision * pairs.correlation, 2)
+    for _ in range(200):
+        partner = skill[other]
+        # The 1s pull a skill that no pair bears on towards a middling value.
+        best = (np.bincount(one, target * partner, len(skill)) + 0.5) / (
+            np.bincount(one, weight * partner**2, len(skill)) + 1
+        )
+        step = np.clip(best, -1, 1) - skill
+        skill = skill + 0.6 * step
+        if np.abs(step).max() < 2e-4:
+            break
+    return skill
+
+
+def _is_anchored(pairs: _Pairs, precision: Floats, group: Members, size: int) -> bool:
+    """Whether the group meets outsiders who also meet each other, which fixes its skills."""
+    member, met = np.zeros((2, size), bool)
+    member[group] = True
+    first, second = pairs.first[precision > 0], pairs.second[precision > 0]
+    met[first[member[second]]] = met[second[member[first]]] = True
+    return bool((~member[first] & ~member[second] & (met[first] | met[second])).any())
+
+
+def _residual(pairs: _Pairs, skill: Floats) -> Floats:
+    return pairs.correlation - skill[pairs.first] * skill[pairs.second]
+
+
+def _error_correlation(pairs: _Pairs, inside: NDArray[np.bool_], skill: Floats) -> float:
+    room = np.sqrt((1 - skill[pairs.first] ** 2) * (1 - skill[pairs.second] ** 2))
+    shared = pairs.shared * inside
+    return float(shared @ _residual(pairs, skill) / (shared @ room + 1e-9))

@@ -1,0 +1,250 @@
+"""Posterior predictive checks: could the fitted model have produced these labels?"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from bayescrowd.data import Labels
+from bayescrowd.data.errors import quoted
+from bayescrowd.data.labels import Floats
+from bayescrowd.data.notice import Notice
+from bayescrowd.diagnostics import check_statistics as tallies
+from bayescrowd.diagnostics.check_statistics import Answers, Tally
+from bayescrowd.models.base import Model
+from bayescrowd.models.draws import each_draw, interval_bounds
+from bayescrowd.result.fit import Fit, extended, with_details, with_warnings
+
+#: Each of these posterior draws simulates the labels this many times.
+DRAWS, REPEATS = 25, 4
+#: More labels than this would cost time, and show only misfit too slight to matter.
+MOST_LABELS = 30_000
+#: Real-valued ratings are checked in this many bands of about equal size.
+RATING_BANDS = 5
+#: A misfit is clear when a discrepancy is this many times what 1 simulation in 20 reaches.
+CLEAR = 1.75
+#: What a user is told to try when items agree more unevenly than the model allows.
+FOR_UNEVEN_ITEMS = ("item-response", "minimax")
+
+FITS, DOUBTFUL, MISFIT, NOT_CHECKED = "fits", "doubtful", "misfit", "not checked"
+COLUMNS = ("observed", "expected", "low", "high", "out_of", "z")
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """The outcome of one check.
+
+    Attributes
+    ----------
+    name : {"patterns", "agreement", "pairs"}
+    title : str
+    verdict : {"fits", "doubtful", "misfit", "not checked"}
+    text : str
+        The finding in plain words. It may quote users' ids and classes.
+    p_value : float or None
+        At most how often chance alone leaves labels this far from what the model expects.
+        With 100 simulations and two discrepancies, the least possible is 0.02.
+    table : DataFrame
+        For each case the `observed` count, the `expected` one with its interval from `low` to
+        `high`, what it is counted `out_of`, and `z`, the gap in standard deviations. It is
+        empty if the verdict is "not checked".
+    """
+
+    name: str
+    title: str
+    verdict: str
+    text: str
+    p_value: float | None
+    table: pd.DataFrame
+
+
+class _Kind(NamedTuple):
+    title: str
+    tally: Callable[[Labels, Answers, np.random.Generator], Tally]
+    finding: str
+    impossible: str
+
+
+_KINDS = {
+    "patterns": _Kind(
+        "Vote patterns",
+        tallies.vote_patterns,
+        "{observed:,} of {out_of:,} items have the votes {case}",
+        "",
+    ),
+    "agreement": _Kind(
+        "Agreement within items",
+        tallies.item_agreement,
+        "agreement is {case} on {observed:,} of {out_of:,} items",
+        "No item has two labels.",
+    ),
+    "pairs": _Kind(
+        "Agreement of each pair of annotators",
+        tallies.pair_agreement,
+        "annotators {case} agree on {observed:,} of their {out_of:,} shared items",
+        f"No two annotators share {tallies.LEAST_SHARED} of the items checked.",
+    ),
+}
+
+
+def checks(fit: Fit) -> list[Check]:
+    """A fit's posterior predictive checks. A point estimate has none."""
+    if "checks" not in fit.details:
+        fit = add_checks(fit)
+    if "checks" not in fit.details:
+        return []
+    cases = fit.idata["checks"].to_dataset().to_pandas()
+    return [
+        Check(
+            **record,
+            table=cases[cases["check"] == record["name"]].set_index("case")[list(COLUMNS)],
+        )
+        for record in fit.details["checks"]
+    ]
+
+
+def add_checks(fit: Fit) -> Fit:
+    """`fit` with its checks, and with `poor_fit` among its warnings if one clearly fails."""
+    if not (fit.is_bayesian and isinstance(fit.model, Model)):
+        return fit
+    rng = np.random.default_rng(fit.settings.seed)
+    design = _sample_items(fit.data, rng)
+    coded, code = _banded(design) if fit.model.numeric else (design, lambda labels: labels.label)
+    answers = np.empty((1 + DRAWS * REPEATS, design.n_labels), np.min_scalar_type(coded.n_classes))
+    answers[0] = coded.label
+    # A short posterior is gone through several times.
+    draws = chain.from_iterable(each_draw(fit.posterior, DRAWS) for _ in range(DRAWS))
+    for rows, params in zip(np.split(answers[1:], DRAWS), draws):
+        rows[:] = [code(fit.model.simulate(params, design, rng).labels) for _ in rows]
+    found = [
+        _judge(name, kind.tally(coded, answers, rng), fit.settings.interval)
+        for name, kind in _KINDS.items()
+    ]
+
+    cases = pd.concat([check.table.reset_index().assign(check=check.name) for check in found])
+    text = dict.fromkeys(("check", "case"), object)
+    group = xr.Dataset({name: ("row", v.to_numpy(text.get(name))) for name, v in cases.items()})
+    records = [{k: v for k, v in vars(check).items() if k != "table"} for check in found]
+    fit = replace(fit, warnings=tuple(n for n in fit.warnings if n.code != "poor_fit"))
+    fit = with_details(extended(fit, checks=group), checks=records)
+    failed = [check for check in found if check.verdict == MISFIT]
+    return with_warnings(fit, _poor_fit(fit, failed)) if failed else fit
+
+
+def _sample_items(data: Labels, rng: np.random.Generator) -> Labels:
+    """Items that have labels, at random, until they have `MOST_LABELS` between them."""
+    sizes = data.labels_per_item
+    order = rng.permutation(np.flatnonzero(sizes))[:MOST_LABELS]
+    keep = np.zeros(data.n_items, dtype=bool)
+    keep[order[np.cumsum(sizes[order]) - sizes[order] < MOST_LABELS]] = True
+    return data.take_items(keep)
+
+
+def _banded(data: Labels) -> tuple[Labels, Callable[[Labels], Answers]]:
+    """Ratings as a few classes, and the function that puts other ratings into the same ones."""
+    ratings = data.class_values[data.label]
+    seen = np.unique(ratings)
+    tops = np.quantile(ratings, np.arange(1, RATING_BANDS) / RATING_BANDS, method="lower")
+    below = np.unique(seen.searchsorted(tops).clip(0, max(0, len(seen) - 2)))
+    # Halfway between ratings that occur, so that rounding to a coarse scale is no misfit.
+    edges = (seen[below] + seen.take(below + 1, mode="clip")) / 2
+
+    def code(labels: Labels) -> Answers:
+        return edges.searchsorted(labels.class_values)[labels.label]
+
+    classes = (*(f"≤{edge:.4g}" for edge in edges), f">{edges[-1]:.4g}")
+    return replace(data.with_labels(code(data)), classes=classes), code
+
+
+def _judge(name: str, tally: Tally, interval: float) -> Check:
+    """Compare the first data set of `tally` with the rest."""
+    kind = _KINDS[name]
+    z = _standard_gaps(tally)
+    low, high = np.quantile(tally.counts[1:], interval_bounds(interval), axis=0)
+    values = tally.counts[0], tally.counts[1:].mean(axis=0), low, high, tally.out_of, z[0]
+    table = pd.DataFrame(dict(zip(COLUMNS, values)), pd.Index(tally.cases, "str", name="case"))
+    if table.empty:
+        return Check(name, kind.title, NOT_CHECKED, kind.impossible, None, table)
+
+    # The sum notices many cases that are a little out, and the largest one that is far out.
+    discrepancy = np.column_stack([(z**2).sum(axis=1), (z**2).max(axis=1)])
+    p_value = min(1.0, 2 * float((discrepancy >= discrepancy[0]).mean(axis=0).min()))
+    usual = np.maximum(np.quantile(discrepancy[1:], 0.95, axis=0), 4.0)
+    if (discrepancy[0] > CLEAR * usual).any():
+        verdict, opening = MISFIT, "The model does not reproduce this. The clearest gap"
+    elif p_value < 0.05:
+        verdict, opening = DOUBTFUL, "The model seldom strays this far. The clearest gap"
+    else:
+        verdict, opening = FITS, "The labels are like those the model simulates. Even at worst"
+    return Check(name, kind.title, verdict, f"{opening}: {_worst(name, table)}.", p_value, table)
+
+
+def _standard_gaps(tally: Tally) -> Floats:
+    """Each data set's gaps `(data set, case)` from what is expected, in standard deviations.
+
+    A simulation is measured against those from its own draw. The real labels have pulled the
+    posterior towards themselves, so its spread in the yardstick would hide their misfit.
+    """
+    # On Anscombe's scale a binomial count has a variance near 1, whatever its mean. Without his
+    # 3/8, a count of 0 where 5 are expected would seem far stranger than it is.
+    share = (tally.counts + 3 / 8) / (tally.out_of + 3 / 4)
+    steady = 2 * np.sqrt(tally.out_of + 1 / 2) * np.arcsin(np.sqrt(share))
+    by_draw = steady[1:].reshape(DRAWS, REPEATS, len(tally.cases))
+    noise = np.concatenate(by_draw - by_draw.mean(axis=1, keepdims=True))
+    noise *= np.sqrt(REPEATS / (REPEATS - 1))
+    # The floor keeps one item with a rare pattern from deciding the verdict.
+    spread = np.sqrt(np.maximum((noise**2).mean(axis=0), 1.0))
+    return np.vstack([steady[0] - steady[1:].mean(axis=0), noise]) / spread
+
+
+def _worst(name: str, table: pd.DataFrame) -> str:
+    row = table.iloc[table["z"].abs().argmax()]
+    finding = _KINDS[name].finding.format(
+        case=row.name if name == "agreement" else quoted(row.name),
+        observed=int(row["observed"]),
+        out_of=int(row["out_of"]),
+    )
+    return (
+        f"{finding}, where the model expects {row['expected']:,.0f} "
+        f"({row['low']:,.0f} to {row['high']:,.0f})"
+    )
+
+
+def _poor_fit(fit: Fit, failed: list[Check]) -> Notice:
+    clearest = max(failed, key=lambda check: check.table["z"].abs().max())
+    if "calibration" in fit.details:
+        effect = (
+            "The item probabilities are calibrated to allow for such misfit, but the intervals for "
+            "annotators and prevalence are likely too narrow."
+        )
+    else:
+        effect = "Its estimates may still be good, but its intervals are likely too narrow."
+    return Notice(
+        "poor_fit",
+        f"The {fit.model.name} model does not fit these labels: "
+        f"{_worst(clearest.name, clearest.table)}. {effect} {_advice(fit, clearest)}",
+    )
+
+
+def _advice(fit: Fit, check: Check) -> str:
+    if check.name == "pairs" and check.table["z"].max() > -check.table["z"].min():
+        can_discount = not fit.model.numeric and fit.name == fit.model.name
+        return "Look at whether these annotators copy each other or share a source" + (
+            ". --model auto counts such shared evidence once."
+            if can_discount
+            else ", and if so leave one out."
+        )
+    if fit.model.numeric:
+        return (
+            "If ratings pile up at an end of the scale or take few values, try --model ordinal; "
+            "if they are skewed, fit their logarithms."
+        )
+    others = [f"--model {name}" for name in FOR_UNEVEN_ITEMS if name != fit.model.name]
+    return (
+        f"Items may differ in how hard or how misleading they are: try {' or '.join(others)}, "
+        "and weigh the models with `bayescrowd compare`."
+    )

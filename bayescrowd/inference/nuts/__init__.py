@@ -1,0 +1,1 @@
+"""NUTS on a compiled density. Only `sampler` can be imported without PyMC."""

@@ -1,0 +1,20 @@
+"""From files to tables to Labels, and from tables to files."""
+
+from bayescrowd.io.examples import EXAMPLES, example
+from bayescrowd.io.formats import FORMATS
+from bayescrowd.io.ledger import accounting
+from bayescrowd.io.reading import read, read_questions, read_table, read_truth
+from bayescrowd.io.writing import folder_names, write_csv
+
+__all__ = [
+    "EXAMPLES",
+    "FORMATS",
+    "accounting",
+    "example",
+    "folder_names",
+    "read",
+    "read_questions",
+    "read_table",
+    "read_truth",
+    "write_csv",
+]

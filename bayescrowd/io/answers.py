@@ -1,0 +1,133 @@
+"""What a format hands to the shared validation: one question's rows, as text."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import pandas as pd
+
+from bayescrowd.data.cells import PIPE
+from bayescrowd.data.errors import DataError, place
+from bayescrowd.data.ordering import sorted_codes
+from bayescrowd.data.spelling import class_keys
+from bayescrowd.io.records import TICKS, Record
+from bayescrowd.io.table import Table
+
+MAX_QUESTIONS = 1000
+
+# In the `drop` column: the row is a known answer, so it is neither a label nor a loss.
+GOLD_ROW = "(gold)"
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Every answer to one question, usable or not.
+
+    Attributes
+    ----------
+    rows : DataFrame
+        Text columns `item`, `annotator` and `label`, indexed by place in the source. Optional:
+        `drop`, the platform's reason to leave the row out; `id`, which a copy of the row would
+        share; and `gold`, the item's known label.
+    separator : str
+        What stands between the options that one answer ticks.
+    grid : bool
+        Whether the rows were the cells of a grid, where a gap is no answer at all.
+    """
+
+    source: str
+    rows: pd.DataFrame
+    notes: tuple[str, ...] = ()
+    separator: str = PIPE
+    grid: bool = False
+
+    def error(self, wrong: Any, problem: str) -> DataError:
+        """An error at the first row where the mask `wrong` holds."""
+        return DataError(f"{place(self.source, self.rows.index[wrong.argmax()])}: {problem}")
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
+
+
+Questions = dict[str, Answers]
+
+
+def from_columns(
+    table: Table,
+    labels: Mapping[str, pd.Series],
+    gold: Mapping[str, pd.Series] | None = None,
+    separator: str = PIPE,
+    **columns: pd.Series,
+) -> Questions:
+    """The questions of a table that has a column of labels for each."""
+    questions = {}
+    for question, label in labels.items():
+        known = {"gold": gold[question]} if gold and question in gold else {}
+        rows = pd.DataFrame({**columns, **known, "label": label})
+        questions[question] = Answers(table.name, rows, tuple(table.notes), separator)
+    return questions
+
+
+def unless(status: pd.Series, kept: Collection[str]) -> pd.Series:
+    """Each row's status as a reason to drop it, or nothing if it is one of `kept`."""
+    status = class_keys(status)
+    return status.mask(status.isin(kept), "")
+
+
+@dataclass
+class Collector:
+    """Gathers the annotations of a JSON export, each of which may answer several questions."""
+
+    source: str
+    rows: list[tuple[str, str, str, str]] = field(default_factory=list)
+    places: list[str | int] = field(default_factory=list)
+    answers: list[Mapping[str, str]] = field(default_factory=list)
+
+    def add(
+        self,
+        at: Record | int,
+        item: str,
+        annotator: str,
+        answers: Mapping[str, str],
+        *,
+        drop: str = "",
+        id: str = "",
+    ) -> None:
+        if isinstance(at, Record):
+            file = at.source.removeprefix(self.source).lstrip("/")
+            self.places.append(f"{file}, {at.where}" if file else at.where)
+        else:
+            self.places.append(at)
+        self.rows.append((item, annotator, drop, id))
+        self.answers.append(answers)
+
+    def questions(self, *notes: str) -> Questions:
+        """An annotation that leaves a question out counts as an empty answer to it."""
+        rows = pd.DataFrame(self.rows, self.places, ["item", "annotator", "drop", "id"], "str")
+        asked = dict.fromkeys(question for answers in self.answers for question in answers)
+        check_questions(self.source, len(asked))
+        labels = {name: [answers.get(name, "") for answers in self.answers] for name in asked}
+        return {
+            name: Answers(self.source, rows.assign(label=pd.array(label, "str")), notes, TICKS)
+            for name, label in labels.items()
+        }
+
+
+def check_questions(source: str, n_questions: int) -> None:
+    if n_questions > MAX_QUESTIONS:
+        raise DataError(
+            f"{source} would give {n_questions:,} questions, and the limit is {MAX_QUESTIONS:,}. "
+            "Check that --by or --multi-label is not splitting ids or free text."
+        )
+
+
+def split(answers: Answers, column: pd.Series, name: str) -> Questions:
+    """One question for each value in a column of the table that the answers came from."""
+    values = column.loc[answers.rows.index]
+    if (blank := values == "").any():
+        raise answers.error(blank, f"the column {name!r} is empty. Fill it in or remove the row.")
+    codes, distinct = sorted_codes(values)
+    check_questions(answers.source, len(distinct))
+    return {
+        distinct[code]: replace(answers, rows=rows) for code, rows in answers.rows.groupby(codes)
+    }

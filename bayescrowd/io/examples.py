@@ -1,0 +1,21 @@
+"""Data that ships with the package."""
+
+from dataclasses import replace
+from importlib.resources import as_file, files
+
+from bayescrowd.data.errors import DataError, listed, quoted
+from bayescrowd.data.labels import Labels
+from bayescrowd.io.reading import read
+
+EXAMPLES = {
+    "dentists": "Five dentists each judge 3,869 X-rays as sound (0) or carious (1). "
+    "The counts are from Bob Carpenter's slides.",
+}
+
+
+def example(name: str) -> Labels:
+    """The labels of one of `EXAMPLES`, which maps each name to a description."""
+    if name not in EXAMPLES:
+        raise DataError(f"There is no example {quoted(name)}. Choose from {listed(EXAMPLES)}.")
+    with as_file(files(__package__) / f"{name}.csv") as path:
+        return replace(read(path), source=name, notes=())

@@ -1,0 +1,35 @@
+"""Prodigy's `db-out` JSON Lines."""
+
+from bayescrowd.data.errors import DataError
+from bayescrowd.io.answers import Collector, Questions
+from bayescrowd.io.options import Options
+from bayescrowd.io.source import Source
+
+_REASONS = {"accept": "", "reject": "rejected", "ignore": "ignored", "": "empty"}
+
+
+def matches(source: Source, options: Options) -> bool:
+    return source.has_fields("_input_hash", "_task_hash")
+
+
+def read(source: Source, options: Options) -> Questions:
+    collector = Collector(source.name)
+    for task in source.json():
+        verdict = task.text("answer").lower()
+        drop = _REASONS.get(verdict, verdict)
+        if "options" in task or "accept" in task:
+            item, answers = "_input_hash", {"choice": task.answer("accept")}
+        elif "label" in task:
+            # The task proposes a label, and the verdict on it is the answer.
+            item, answers = "_task_hash", {"answer": verdict}
+            drop = "" if verdict == "reject" else drop
+        else:
+            item, answers = "_input_hash", {}
+        annotator = task.text(options.annotator or "_annotator_id") or task.text("_session_id")
+        collector.add(task, task.text(options.item or item), annotator, answers, drop=drop)
+    if not any(annotator for _, annotator, _, _ in collector.rows):
+        raise DataError(
+            f"{source.name} does not say who answered each task. Annotate in named sessions "
+            "(?session=name) and export again with db-out."
+        )
+    return collector.questions()

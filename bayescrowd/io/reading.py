@@ -1,0 +1,222 @@
+"""The entry points: from a file or a DataFrame to Labels."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from bayescrowd.data import spelling
+from bayescrowd.data.errors import DataError, quoted
+from bayescrowd.data.labels import Labels
+from bayescrowd.io.answers import Answers, Questions
+from bayescrowd.io.gold import Gold, known_answers, no_labels, open_gold, refuse_conflicts, usable
+from bayescrowd.io.multilabel import YES_NO, find_options, yes_or_no
+from bayescrowd.io.options import Names, Options
+from bayescrowd.io.questions import find_questions, share_gold
+from bayescrowd.io.source import Readable, open_source
+from bayescrowd.io.validation import revalidate, validate
+
+
+def read(
+    source: Readable | Labels,
+    *,
+    format: str | None = None,
+    item: str | None = None,
+    annotator: str | None = None,
+    label: str | None = None,
+    question: str | None = None,
+    classes: Names | None = None,
+    gold: Gold | None = None,
+    repeats: str = "keep",
+    numeric: bool = False,
+    missing: Names | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
+) -> Labels:
+    """Read labels from a table or from an annotation platform's export.
+
+    Parameters
+    ----------
+    source : path, "-", DataFrame or Labels
+        A file or folder, or "-" for standard input. To `Labels`, only `classes`, `gold`,
+        `numeric` and `repeats` apply.
+    format : str, optional
+        One of `FORMATS`. By default the content decides.
+    item, annotator, label : str, optional
+        Column names, where they are not common ones. For a wide table, `annotator` lists the
+        annotators' columns, separated by commas.
+    question : str, optional
+        Which question to read, where there are several.
+    classes : sequence, or str separated by commas, optional
+        Every class, in order. Give a fit's classes to read a new batch against them.
+    gold : path, DataFrame, Series or dict, optional
+        Known labels by item. They are added to any gold in the export.
+    repeats : {"keep", "first", "last", "refuse"}
+        What to do when an annotator labels an item more than once.
+    numeric : bool
+        Read real-valued ratings. The classes are then the distinct values, gold included.
+    missing : sequence, or str separated by commas, optional
+        Labels that mean no answer, such as "skip".
+    decimal : {".", ","}, optional
+        The decimal mark, where a number such as 1,250 leaves it open.
+    sheet : str, optional
+        Which sheet of a workbook holds the labels.
+
+    Returns
+    -------
+    Labels
+        `accounting` describes what was dropped or changed.
+
+    Raises
+    ------
+    DataError
+        If the input cannot be used. The message names the place, the cause and a remedy.
+    """
+    options = Options(
+        format=format,
+        item=item,
+        annotator=annotator,
+        label=label,
+        question=question,
+        classes=classes,
+        repeats=repeats,
+        numeric=numeric,
+        missing=missing,
+        decimal=decimal,
+        sheet=sheet,
+    )
+    (labels,) = _read(source, options, gold, None, multi_label=False).values()
+    return labels
+
+
+def read_questions(
+    source: Readable | Labels,
+    *,
+    by: str | None = None,
+    multi_label: bool = False,
+    gold: Gold | None = None,
+    **options: Any,
+) -> dict[str, Labels]:
+    """Read several questions, each as Labels of its own.
+
+    Parameters
+    ----------
+    source, **options
+        As for `read`. With `multi_label`, `classes` lists the options.
+    by : str, optional
+        A column whose values are the questions, or "question" for an export's own.
+    multi_label : bool
+        Make a question with the classes "no" and "yes" of each option that answers can tick.
+    gold : path, DataFrame, Series or dict, optional
+        Where questions share items, it needs a column named "question", or as `by` is.
+
+    Returns
+    -------
+    dict of str to Labels
+        By question, by option, or by "question: option". The names are the user's text, so
+        they are not safe as file names. With neither `by` nor `multi_label` there is one entry.
+    """
+    return _read(source, Options(**options), gold, by, multi_label)
+
+
+def read_truth(
+    source: Gold,
+    *,
+    item: str | None = None,
+    label: str | None = None,
+    missing: Names | None = None,
+    decimal: str | None = None,
+) -> pd.Series:
+    """Read known labels as a gold file is read, as text indexed by item.
+
+    `class_codes` finds them among a fit's classes. The keywords are those of `read`.
+    """
+    options = Options(item=item, label=label, missing=missing, decimal=decimal)
+    with _whole_characters(source):
+        table = open_gold(source)
+    for name in filter(None, (item, label)):
+        table.position(name)
+    known = usable(known_answers(table, options), options)
+    if known.rows.empty:
+        raise no_labels(table)
+    refuse_conflicts(known, spelling.class_keys(known.rows["label"]).factorize()[0])
+    return known.rows.drop_duplicates("item").set_index("item")["label"]
+
+
+def read_table(source: Readable, *, sheet: str | None = None) -> pd.DataFrame:
+    """Read any table as text, with the tolerance of `read` for how it was saved.
+
+    Cells and names have no spaces around them, and an empty cell is "". The index holds each
+    row's number as a spreadsheet shows it, for messages.
+    """
+    with _whole_characters(source):
+        table = open_source(source, sheet).table
+    table.refuse_short_rows()
+    for name in table.header:
+        table.position(name)
+    return table.cells.set_axis(table.header, axis="columns")
+
+
+@contextmanager
+def _releasing_memory() -> Iterator[None]:
+    """Arrow would keep the memory that the text took, which is several times that of the codes."""
+    yield
+    pa.default_memory_pool().release_unused()
+
+
+@_releasing_memory()
+def _read(
+    source: Readable | Labels,
+    options: Options,
+    gold: Gold | None,
+    by: str | None,
+    multi_label: bool,
+) -> dict[str, Labels]:
+    with _whole_characters(gold):
+        gold_table = None if gold is None else open_gold(gold)
+    if isinstance(source, Labels):
+        if by is not None or multi_label:
+            raise DataError("Labels hold one question. Split the file or DataFrame instead.")
+        known = None if gold_table is None else known_answers(gold_table, options)
+        return {"label": revalidate(source, options, known)}
+
+    with _whole_characters(source):
+        questions = find_questions(source, options, by)
+    golds: Questions = {} if gold_table is None else share_gold(gold_table, questions, options, by)
+    found = {}
+    for name, answers in questions.items():
+        known = golds.get(name)
+        if not multi_label:
+            found[name] = _validate(name if by else None, answers, options, known)
+            continue
+        choices = find_options(answers, options)
+        knowns = [None] * len(choices) if known is None else yes_or_no(known, choices, options)
+        binary = Options(classes=YES_NO, repeats=options.repeats)
+        for choice, part, truth in zip(choices, yes_or_no(answers, choices, options), knowns):
+            title = f"{name}: {choice}" if by else choice
+            found[title] = _validate(title, part, binary, truth)
+    return found
+
+
+def _validate(
+    title: str | None, answers: Answers, options: Options, known: Answers | None
+) -> Labels:
+    if title is not None:
+        answers = replace(answers, source=f"{answers.source} ({title})")
+    return validate(answers, options, known)
+
+
+@contextmanager
+def _whole_characters(source: object) -> Iterator[None]:
+    """JSON and Python strings can hold half of a surrogate pair, which no table can."""
+    try:
+        yield
+    except UnicodeEncodeError as error:
+        name = source if isinstance(source, str | os.PathLike) else "The input"
+        raise DataError(
+            f"{name} holds a broken character in {quoted(error.object)}. Correct or remove it."
+        ) from None

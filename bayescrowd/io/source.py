@@ -1,0 +1,154 @@
+"""Whatever the user pointed at, opened as a table, as JSON records or as a set of files."""
+
+import math
+import os
+import sys
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from pathlib import Path, PurePosixPath
+
+import pandas as pd
+
+from bayescrowd.data.errors import DataError, listed
+from bayescrowd.io.delimited import read_delimited
+from bayescrowd.io.packed import Files, gunzip, read_parquet, unzip
+from bayescrowd.io.records import Record, looks_like_json, parse_records
+from bayescrowd.io.table import Table
+from bayescrowd.io.tidying import from_frame, stacked
+from bayescrowd.io.workbook import read_workbook
+
+type Readable = str | os.PathLike[str] | pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Source:
+    """One input. It holds a table, JSON `records`, or `files` by their relative paths."""
+
+    name: str
+    parsed: Table | None = None
+    records: list[Record] = field(default_factory=list)
+    files: Files = field(default_factory=dict)
+
+    @cached_property
+    def table(self) -> Table:
+        if self.parsed is not None:
+            return self.parsed
+        if not self.records:
+            raise DataError(
+                f"{self.name} holds {listed(self.files, 5)}, which is not a Doccano or SageMaker "
+                "Ground Truth export. Give the path of one file of labels."
+            )
+        frame = pd.DataFrame([record.fields for record in self.records], dtype=object)
+        table = from_frame(self.name, frame)
+        table.cells.index += 1
+        return table
+
+    def has_fields(self, *keys: str) -> bool:
+        return any(all(key in record for key in keys) for record in self.records[:100])
+
+    def json(self) -> list[Record]:
+        if not self.records:
+            raise DataError(f"{self.name} is not a JSON file, as this format is. Check --format.")
+        return self.records
+
+    def records_in(self, path: PurePosixPath) -> list[Record]:
+        name = f"{self.name}/{path}"
+        data, _ = _to_utf8(name, self.files[path]())
+        return _records(name, data)
+
+
+def open_source(source: Readable, sheet: str | None = None, name: str = "DataFrame") -> Source:
+    """Open a DataFrame, a file, a folder, or standard input as "-", by its content."""
+    if isinstance(source, pd.DataFrame):
+        return Source(name, from_frame(name, source))
+    if not isinstance(source, str | os.PathLike):
+        raise DataError(f"Cannot read a {type(source).__name__}. Give a path or a DataFrame.")
+    name = os.fspath(source)
+    if name == "-":
+        return _open_bytes("standard input", sys.stdin.buffer.read(), sheet)
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on "~$a.xlsx")
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on an unreadable path)
+        files: Files = {
+            PurePosixPath(file.relative_to(path).as_posix()): partial(_load, file)
+            for file in sorted(path.rglob("*"))
+            if file.is_file()
+        }
+        return _open_files(name, files, sheet)
+    return _open_bytes(name, _load(path), sheet)
+
+
+def _load(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise DataError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+
+
+def _open_bytes(name: str, data: bytes, sheet: str | None, packed: bool = False) -> Source:
+    if data.startswith(b"\x1f\x8b") and not packed:
+        return _open_bytes(name, gunzip(name, data), sheet, packed=True)
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        files = unzip(name, data)
+        if PurePosixPath("xl/workbook.xml") in files:
+            return Source(name, read_workbook(name, data, sheet))
+        if packed:
+            raise DataError(f"{name} is an archive inside an archive. Unpack it first.")
+        return _open_files(name, files, sheet, packed=True)
+    if data.startswith(b"PAR1") and b"\0" in data[:4096]:
+        return Source(name, from_frame(name, read_parquet(name, data)))
+    data, encoding = _to_utf8(name, data)
+    if data.startswith(b"```"):
+        raise DataError(f"{name} is inside a code fence. Remove the lines that start with ```.")
+    if looks_like_json(data[:4096].decode(errors="ignore")):
+        return Source(name, records=_records(name, data))
+    table = read_delimited(name, data)
+    if encoding == "cp1252":
+        table.notes.append("The file is not UTF-8, so it was read as Windows-1252.")
+    return Source(name, table)
+
+
+def _open_files(name: str, files: Files, sheet: str | None, packed: bool = False) -> Source:
+    visible = {
+        path: load
+        for path, load in files.items()
+        if not any(part.startswith((".", "__MACOSX")) for part in path.parts)
+    }
+    if not visible:
+        raise DataError(f"{name} holds no files. Check the path.")
+    # Spark and Dask leave files such as _SUCCESS beside the parts of a table.
+    parts = sorted(path for path in visible if not path.name.startswith("_"))
+    if {path.suffix for path in parts} == {".parquet"} and len({p.parent for p in parts}) == 1:
+        tables = (from_frame(f"{name}/{p}", read_parquet(f"{name}/{p}", files[p]())) for p in parts)
+        return Source(name, stacked(name, tables))
+    (path, load), *others = visible.items()
+    if others or "worker-response" in path.parts:
+        return Source(name, files=visible)
+    return _open_bytes(f"{name}/{path}", load(), sheet, packed)
+
+
+def _records(name: str, data: bytes) -> list[Record]:
+    if records := parse_records(name, data.decode()):
+        return records
+    raise DataError(f"{name} is empty. Check that it was exported in full.")
+
+
+def _to_utf8(name: str, data: bytes) -> tuple[bytes, str]:
+    """The text in UTF-8 without a byte-order mark, and the encoding that it had."""
+    import charset_normalizer
+
+    # The library judges how much like prose a sample looks, which a table of ids does not.
+    # With no sample to speak of, it takes the first encoding that decodes the whole file.
+    match = charset_normalizer.from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or "\0" in str(match):
+        raise DataError(
+            f"{name} is not an .xlsx or Parquet file, nor text in UTF-8, UTF-16 or Windows-1252 "
+            "without NUL characters. Save it as CSV in UTF-8."
+        )
+    return str(match).encode(), match.encoding

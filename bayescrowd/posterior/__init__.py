@@ -1,0 +1,1 @@
+"""From draws to the probability of each true class, for items old and new."""
