@@ -14,10 +14,10 @@ from scipy.special import expit, logit
 
 from bayescrowd.data import DataError
 from bayescrowd.data.labels import Floats
+from bayescrowd.data.limits import MOST_CELLS, MOST_CLASSES
 from bayescrowd.io import write_csv
 from bayescrowd.io.staging import staged
 from bayescrowd.models.base import draw_rows
-from bayescrowd.pipeline.limits import MOST_CELLS, MOST_CLASSES
 
 FORMATS = ("csv", "parquet")
 BLOCK_LABELS = 1_000_000

@@ -21,7 +21,7 @@ from bayescrowd.calibration.correction import smoothed_votes
 from bayescrowd.calibration.fitting import Constants
 from bayescrowd.calibration.shared_error import SharedError
 from bayescrowd.data import class_codes
-from bayescrowd.inference.approx import has_approximation
+from bayescrowd.inference.approx import Approx
 from bayescrowd.result.catalogue import ESTIMATORS
 from benchmarks.common import CORE, DATA, ROOT, labels, score, show, truth
 
@@ -60,7 +60,7 @@ def kept_fit(name: str, key: str, **options: Any) -> bc.Fit:
 def auto_fit(name: str) -> tuple[Scored, dict[str, Any]]:
     fit, known = kept_fit(name, "auto"), truth(name)
     at = fit.data.items.get_indexer(known.index)
-    shares, n_labels = smoothed_votes(fit.data)
+    shares, n_labels = smoothed_votes(fit.predictor.weighed(fit.data))
     raw = fit.idata["item_summary"]["uncalibrated"].to_numpy()
     found = SharedError(**fit.summary["calibration"]["shared_error"])
     return Scored(raw[at], shares[at], n_labels[at], found, known, fit.data.classes), fit.summary
@@ -146,15 +146,14 @@ def _model_scores(name: str, model: str) -> dict[str, float] | None:
     estimator, known, path = ESTIMATORS[model](), truth(name), KEPT / f"{name}-{model}.csv"
     if estimator.numeric:
         return None
-    # The one estimator that cannot do without gold.
     given = known.sample(min(100, len(known) // 3), random_state=0)
-    given = given if model == "weighted-vote" else None
+    given = given if estimator.needs_gold else None
     if not path.exists():
         try:
             estimator.validate(labels(name, gold=given))
         except bc.DataError:
             return None
-        options = {"method": "approx"} if has_approximation(estimator) else SHORT_CHAIN
+        options = {"method": "approx"} if Approx().serves(estimator) else SHORT_CHAIN
         KEPT.mkdir(parents=True, exist_ok=True)
         bc.fit(labels(name), model, gold=given, progress=False, **options).items.to_csv(path)
     items = pd.read_csv(path, dtype={"item": str}, keep_default_na=False).set_index("item")

@@ -14,12 +14,13 @@ import numpy as np
 import pandas as pd
 
 import bayescrowd as bc
+from bayescrowd.inference.approx import Approx
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.draws import each_draw
-from bayescrowd.pipeline.run import run
+from bayescrowd.posterior.predictor import Member, Predictor
 from bayescrowd.simulation import Crowd
 from benchmarks.commands import simulate
-from benchmarks.common import CORE, ROOT, labels, show
+from benchmarks.common import CORE, ROOT, fit_alone, labels, show
 
 APPROX = Settings("approx", progress=False)
 PEER_ITERATIONS = 100
@@ -48,11 +49,18 @@ def million(quick: bool) -> None:
     missing = {"method": peer, "CPU seconds": "missing: set BAYESCROWD_CROWDKIT"}
     rows = [missing if peer_labels is None else row(peer, peer_seconds, peer_labels)]
     for model in bc.Hierarchical(), bc.DawidSkene():
-        run(model, data.take_items(np.arange(data.n_items) < 100), replace(APPROX, draws=4))
+        _labels_alone(model, data.take_items(np.arange(data.n_items) < 100))
         start = time.process_time()
-        found = run(model, data, APPROX).items["label"]
+        found = _labels_alone(model, data)
         rows.append(row(f"{model.name} by approx", time.process_time() - start, found))
     show(f"{n_labels:,} simulated labels, fit alone", rows)
+
+
+def _labels_alone(model: bc.Model, data: bc.Labels) -> pd.Series:
+    """Sample and predict, without the checks and verdicts that the peer lacks too."""
+    member = Member(model.name, model, Approx().sample(model, data, APPROX).posterior)
+    best = Predictor.of((member,), data, None, APPROX.seed).probabilities(data).argmax(axis=1)
+    return pd.Series(pd.Index(data.classes)[best], data.items)
 
 
 def _crowdkit(file: Path) -> tuple[float, pd.Series | None]:
@@ -75,7 +83,7 @@ def _compare(name: str) -> dict[str, Any]:
     data, fits, seconds = labels(name), [], {}
     for method in ("approx", "nuts"):
         start = time.perf_counter()
-        fits.append(run(bc.Hierarchical(), data, replace(APPROX, method=method)))
+        fits.append(fit_alone(bc.Hierarchical(), data, replace(APPROX, method=method)))
         seconds[f"{method} seconds"] = time.perf_counter() - start
     ours, exact = (fit.annotators for fit in fits)
     widths = [table["accuracy_high"] - table["accuracy_low"] for table in (ours, exact)]
@@ -116,7 +124,7 @@ def _from_model(model: bc.Model, designs: list[bc.Labels]) -> Iterator[tuple[bc.
     """New annotators from the population that the model finds in each design, and their labels."""
     rng = np.random.default_rng(0)
     for design in designs:
-        params = next(each_draw(run(model, design, replace(APPROX, draws=4)).posterior))
+        params = next(each_draw(fit_alone(model, design, replace(APPROX, draws=4)).posterior))
         params = {**params, **model.new_annotators(params, design.n_annotators, rng)}
         accuracy = np.einsum("c,jcc->j", params["prevalence"], params["confusion"])
         yield model.simulate(params, design, rng).labels, accuracy
@@ -125,6 +133,6 @@ def _from_model(model: bc.Model, designs: list[bc.Labels]) -> Iterator[tuple[bc.
 def _covered(model: bc.Model, cases: list[tuple[bc.Labels, Any]]) -> float:
     inside = []
     for data, accuracy in cases:
-        table = run(model, data, replace(APPROX, draws=100)).annotators
+        table = fit_alone(model, data, replace(APPROX, draws=100)).annotators
         inside += list((table["accuracy_low"] <= accuracy) & (accuracy <= table["accuracy_high"]))
     return round(100 * float(np.mean(inside)), 1)

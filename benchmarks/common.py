@@ -11,6 +11,9 @@ from typing import Any
 import pandas as pd
 
 import bayescrowd as bc
+from bayescrowd.inference.settings import Settings
+from bayescrowd.pipeline.flow import fit_labels
+from bayescrowd.pipeline.recipe import Recipe
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(os.environ.get("BAYESCROWD_DATA") or ROOT.parent / "shared" / "data")
@@ -28,6 +31,11 @@ def labels(name: str, **options: Any) -> bc.Labels:
 def truth(name: str) -> pd.Series:
     """A public set's true labels by item, as text. For scoring only."""
     return pd.read_csv(DATA / name / "truth.csv", dtype=str).set_index("item")["label"]
+
+
+def fit_alone(model: bc.Model, data: bc.Labels, settings: Settings) -> bc.Fit:
+    """One model's own fit of labels that are already read, with no warnings raised."""
+    return fit_labels(data, Recipe(model.name, model), settings)
 
 
 def score(items: pd.DataFrame, known: pd.Series) -> dict[str, float]:

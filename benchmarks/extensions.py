@@ -14,13 +14,11 @@ import pandas as pd
 
 import bayescrowd as bc
 from bayescrowd.decisions.scoring import score
-from bayescrowd.diagnostics.predictive import add_checks
 from bayescrowd.inference.settings import Settings
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models import minimax
 from bayescrowd.models.draws import each_draw
-from bayescrowd.pipeline.run import run
-from benchmarks.common import labels, show, truth
+from benchmarks.common import fit_alone, labels, show, truth
 
 Rows = Iterator[dict[str, Any]]
 
@@ -28,7 +26,7 @@ ALARM_RUNS, ALARM_ITEMS = 10, 200
 
 
 def checked(model: bc.Model, data: bc.Labels, method: str = "nuts", **settings: int) -> bc.Fit:
-    return add_checks(run(model, data, Settings(method, progress=False, **settings)))
+    return fit_alone(model, data, Settings(method, progress=False, **settings))
 
 
 def dentists() -> Rows:
@@ -117,7 +115,7 @@ def quadrature() -> Rows:
     """minimax: error of an item's log likelihood, against 4,096 nodes"""
     for name in "web", "dogs", "bird", "masc_add":
         data = labels(name)
-        fit = run(bc.Hierarchical(), data, Settings("approx", draws=12, progress=False))
+        fit = fit_alone(bc.Hierarchical(), data, Settings("approx", draws=12, progress=False))
         draw = next(each_draw(fit.posterior))
         params = {"prevalence": draw["prevalence"], "expertise": np.log(draw["confusion"])}
         items = Patterns.of(data.take_items(np.arange(data.n_items) < 300), merge=False)

@@ -18,8 +18,7 @@ from scipy.stats import chisquare
 import bayescrowd as bc
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.draws import each_draw
-from bayescrowd.pipeline.run import run
-from benchmarks.common import show
+from benchmarks.common import fit_alone, show
 
 N_ITEMS, N_ANNOTATORS, PER_ITEM = 100, 8, 5
 SIMULATIONS, TUNE = 150, 200
@@ -64,7 +63,7 @@ def calibrate(
     for seed, truth in enumerate(each_draw(model.sample_prior(layout, simulations, rng))):
         labels, classes = model.simulate(truth, layout, rng)
         settings = Settings("nuts", seed, n_draws, TUNE, chains=1, progress=False)
-        fit = run(model, labels, settings)
+        fit = fit_alone(model, labels, settings)
         for name in names:
             draws = fit.posterior[name].to_numpy().reshape(n_draws, -1)
             true = truth[name].ravel()

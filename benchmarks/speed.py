@@ -73,7 +73,7 @@ def _ours(data: bc.Labels, settings: Settings) -> Timed:
 
     sample(bc.Hierarchical(), data, replace(settings, tune=30, draws=4))  # Loads the compiled code.
     start = time.perf_counter()
-    posterior = sample(bc.Hierarchical(), data, settings)["posterior"]
+    posterior = sample(bc.Hierarchical(), data, settings).posterior
     return time.perf_counter() - start, posterior
 
 

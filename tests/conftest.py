@@ -1,12 +1,18 @@
 """Fixtures that several test folders share."""
 
+import sys
+import warnings
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import bayescrowd as bc
+from bayescrowd.cli import main
 from tests.crowds import crowd
 
+ACCURACY = [0.6, 0.7, 0.8, 0.9] * 3
 PUBLIC_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
@@ -32,3 +38,55 @@ def small_crowd():
 @pytest.fixture(scope="session")
 def small_fit(small_crowd):
     return bc.fit(small_crowd.labels, model="hierarchical")
+
+
+@pytest.fixture(scope="session")
+def quick():
+    def fit(labels, model="hierarchical", **options):
+        with warnings.catch_warnings(action="ignore", category=bc.FitWarning):
+            return bc.fit(labels, model, "approx", draws=50, progress=False, **options)
+
+    return fit
+
+
+@pytest.fixture(scope="session")
+def people():
+    """600 items in three classes, three labels each from twelve annotators."""
+    return crowd(600, ACCURACY, n_classes=3, per_item=3)
+
+
+@pytest.fixture(scope="session")
+def fit(quick, people):
+    return quick(people.labels)
+
+
+@pytest.fixture(scope="session")
+def vote(quick, people):
+    return quick(people.labels, "majority")
+
+
+@pytest.fixture(scope="session")
+def tempered(fit):
+    """A fit whose final probabilities are far from its model's own, as after calibration."""
+    summary = fit.item_summary
+    root = np.sqrt(summary["probability"])
+    return replace(fit, item_summary=summary.assign(probability=root / root.sum("truth")))
+
+
+@pytest.fixture(scope="session")
+def saved(fit, tmp_path_factory):
+    path = tmp_path_factory.mktemp("saved") / "fit.nc"
+    fit.save(path)
+    return path
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    def command(*words):
+        """The exit status, stdout and stderr."""
+        monkeypatch.setattr(sys, "argv", ["bayescrowd", *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return (stop.value.code, *capsys.readouterr())
+
+    return command

@@ -73,6 +73,7 @@ class WeightedVote(Baseline):
     """
 
     name: ClassVar[str] = "weighted-vote"
+    needs_gold: ClassVar[bool] = True
     positive: ClassVar[tuple[str, ...]] = ("prior_count",)
 
     prior_count: float = 4.0

@@ -1,7 +1,8 @@
 """Choose the correction that makes a fit's probabilities mean what they say, and apply it."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import xarray as xr
@@ -11,13 +12,10 @@ from scipy.special import expit, logit
 
 from bayescrowd.calibration.correction import Correction, smoothed_votes
 from bayescrowd.calibration.shared_error import SharedError, shared_error
-from bayescrowd.data import NO_GOLD, DataError
+from bayescrowd.data import NO_GOLD, Labels
 from bayescrowd.data.errors import counted
 from bayescrowd.data.labels import Floats
-from bayescrowd.diagnostics.design import is_identified
-from bayescrowd.models.base import Estimator, Model
-from bayescrowd.posterior.predictor import without_own_gold
-from bayescrowd.result.fit import Fit, extended, with_details
+from bayescrowd.posterior.predictor import Predictor
 
 
 class Constants(NamedTuple):
@@ -36,48 +34,74 @@ class Constants(NamedTuple):
 #: The prior's spread around the labels' own correction: of log slope, and of logit vote weight.
 GOLD_PRIOR_SD = np.array([0.7, 1.2])
 GOLD_PER_BIN, MOST_BINS = 20, 10
+#: So many gold items show how good the crowd is, even where they cannot tell annotators apart.
+ENOUGH_GOLD = 20
 
 
-def check_can_calibrate(estimator: Estimator) -> None:
-    if not isinstance(estimator, Model) or estimator.numeric:
-        raise DataError(
-            f"--calibrate corrects a posterior over classes, which {estimator.name} does not have. "
-            "Leave it out, or choose a Bayesian model of classes."
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """The correction of a fit's probabilities, and where it came from.
+
+    Attributes
+    ----------
+    source : {"labels", "gold", "votes"}
+    text : str
+    correction : Correction
+    shared_error : SharedError
+    reliability : Dataset, optional
+        With gold, confidence against accuracy before and after the correction.
+    """
+
+    source: str
+    text: str
+    correction: Correction
+    shared_error: SharedError
+    reliability: xr.Dataset | None = None
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "source": self.source,
+            "text": self.text,
+            "correction": self.correction._asdict(),
+            "shared_error": self.shared_error._asdict(),
+        }
+
+    def groups(self) -> dict[str, xr.Dataset]:
+        return {} if self.reliability is None else {"reliability": self.reliability}
+
+    @classmethod
+    def restore(cls, summary: dict[str, Any], groups: dict[str, xr.Dataset]) -> Self:
+        """From its `summary` and its `groups`, which are taken out of those given."""
+        return cls(
+            summary["source"],
+            summary["text"],
+            Correction(**summary["correction"]),
+            SharedError(**summary["shared_error"]),
+            groups.pop("reliability", None),
         )
 
 
-def calibrate(fit: Fit) -> Fit:
-    """`fit` with calibrated item probabilities. The former ones stay, as `uncalibrated`."""
-    check_can_calibrate(fit.model)
-    data, items = fit.data, fit.idata["item_summary"].to_dataset()
-    raw, known = fit.probabilities, data.gold != NO_GOLD
-    found = shared_error(fit)
-    correction, source, groups = Constants().correction(found), "labels", {}
-    if not is_identified(data):
+def calibrate(
+    predictor: Predictor, data: Labels, items: xr.Dataset, *, identified: bool
+) -> tuple[Calibration, xr.Dataset]:
+    """The calibration, and `items` with it applied. Their former probabilities stay."""
+    raw, known, weighed = items["probability"], data.gold != NO_GOLD, predictor.weighed(data)
+    found = shared_error(predictor.main.posterior, weighed)
+    correction, source, reliability = Constants().correction(found), "labels", None
+    if not identified and data.n_gold < ENOUGH_GOLD:
         correction, source = Correction(0.0, 1.0), "votes"
     elif (known & (data.labels_per_item > 0)).any():
-        hidden, (shares, n_labels) = without_own_gold(fit), smoothed_votes(data.take_items(known))
-        truth = data.gold[known]
+        hidden, truth = predictor.without_own_gold(data), data.gold[known]
+        shares, n_labels = smoothed_votes(weighed.take_items(known))
         correction, source = _fit_to_gold(correction, hidden, shares, n_labels, truth), "gold"
         held_out = np.full(raw.shape, np.nan)
         held_out[known] = correction.of_votes(hidden, shares, n_labels)
-        items["held_out"] = (("item", "truth"), held_out)
-        groups["reliability"] = _reliability([hidden, held_out[known]], truth)
-
-    probability = correction(raw, data)
-    columns = fit.model.item_columns(probability, data)
-    items = items.assign({name: ("item", values) for name, values in columns.items()})
-    items = items.assign(uncalibrated=items["probability"])
-    items["probability"] = (("item", "truth"), probability)
-    return with_details(
-        extended(fit, item_summary=items, **groups),
-        calibration={
-            "source": source,
-            "text": _in_words(source, correction, int(known.sum())),
-            "correction": correction._asdict(),
-            "shared_error": found._asdict(),
-        },
-    )
+        items = items.assign(held_out=(raw.dims, held_out))
+        reliability = _reliability([hidden, held_out[known]], truth)
+    text = _in_words(source, correction, data.n_gold)
+    probability = (raw.dims, correction(raw.to_numpy(), weighed))
+    calibration = Calibration(source, text, correction, found, reliability)
+    return calibration, items.assign(uncalibrated=raw, probability=probability)
 
 
 def _fit_to_gold(

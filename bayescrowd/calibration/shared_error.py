@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+import xarray as xr
 
+from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.kernels.mixture import pattern_posterior
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models.draws import SAMPLE_DIMS
-from bayescrowd.result.fit import Fit
 
 #: Larger data are thinned to about this many labels × classes².
 MOST_WORK = 20_000_000
@@ -19,16 +20,16 @@ class SharedError(NamedTuple):
     standard_error: float
 
 
-def shared_error(fit: Fit) -> SharedError:
+def shared_error(posterior: xr.Dataset, data: Labels) -> SharedError:
     """The mean correlation of two labels' residuals within an item, given its true class.
 
     A residual is a label, one-hot, less its annotator's mean confusion row. Weighting by the class
     posterior under those same rows makes the mean zero if annotators are independent. Labels count
     by their annotator's weight.
     """
-    step = -(-fit.data.n_labels * fit.data.n_classes**2 // MOST_WORK)
-    data = fit.data.take_items(np.arange(fit.data.n_items) % step == 0)
-    means = fit.posterior[["prevalence", "confusion"]].mean(SAMPLE_DIMS)
+    step = -(-data.n_labels * data.n_classes**2 // MOST_WORK)
+    data = data.take_items(np.arange(data.n_items) % step == 0)
+    means = posterior[["prevalence", "confusion"]].mean(SAMPLE_DIMS)
     confusion, patterns = means["confusion"].to_numpy().astype(float), Patterns.of(data)
     probability = pattern_posterior(means["prevalence"].to_numpy(), confusion, patterns)[1]
     weight = patterns.weight[data.annotator]

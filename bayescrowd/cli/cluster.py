@@ -1,30 +1,26 @@
 """The fit command, for a folder of Parquet files and a Dask scheduler."""
 
 import sys
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bayescrowd.cli.outputs import ITEM_PARTS, leftovers, write_outputs
+from bayescrowd.cli.outputs import ITEM_PARTS, leftovers, write_all_but_items
 from bayescrowd.data import DataError
-from bayescrowd.inference.settings import Settings
 from bayescrowd.io.options import Options
 from bayescrowd.io.staging import staged
-from bayescrowd.models.base import Estimator
 from bayescrowd.pipeline.cluster import fit_on_cluster
+from bayescrowd.pipeline.job import Job
 from bayescrowd.result.fit import Fit
 
 
 def fit_folder(
     source: str,
     out: Path,
-    model: Estimator,
-    settings: Settings,
+    job: Job,
     *,
     scheduler: str,
     report: bool,
-    recipe: Callable[..., Fit] | None = None,
     gold: str | None = None,
     **reading: Any,
 ) -> Fit:
@@ -40,16 +36,13 @@ def fit_folder(
         fit = fit_on_cluster(
             Path(source),
             stage / ITEM_PARTS,
-            model,
-            settings,
+            job,
             scheduler=scheduler,
             options=options,
             gold=gold,
-            recipe=recipe,
             say=say,
         )
-        write_outputs({"": fit}, stage, report=report)
-        (stage / "items.csv").unlink()
+        write_all_but_items(fit, stage, report=report)
         stale = leftovers(out, stage)
     for path in stale:
         path.unlink()

@@ -33,15 +33,10 @@ def compare(
     from bayescrowd import io
     from bayescrowd.inference.settings import Settings
     from bayescrowd.io.staging import staged
-    from bayescrowd.pipeline.compare import compare_labels, entrants, is_numeric
+    from bayescrowd.pipeline.compare import compare_labels, entrants, read_for
 
-    reading.require_one_source(source, example)
     chosen, settings = entrants(models), Settings(method, seed, draws, tune, chains)
-    labels = io.read(
-        source or io.example(str(example)),
-        numeric=is_numeric(chosen),
-        **options,
-    )
+    labels = read_for(chosen, reading.one_source(source, example), **options)
     print(io.accounting(labels), file=sys.stderr)
     table, notices = compare_labels(labels, chosen, settings)
     for notice in notices:

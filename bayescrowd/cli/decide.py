@@ -12,10 +12,10 @@ def decide(
     abstain_cost: deciding.AbstainCost = None,
 ) -> None:
     """Accept or abstain on each item, as CSV on stdout, and say how many labels are wrong."""
-    from bayescrowd.decisions import acceptance as decisions
+    from bayescrowd.decisions import acceptance
     from bayescrowd.io import write_csv
 
-    decided = decisions.decide(
+    decided = acceptance.decide(
         deciding.open_fit(saved), confidence, costs=costs, abstain_cost=abstain_cost
     )
     write_csv(decided.items, sys.stdout)

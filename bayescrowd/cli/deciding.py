@@ -39,7 +39,7 @@ Json = Annotated[bool, typer.Option("--json", help="Write the figures as JSON.")
 
 def open_fit(saved: Path) -> "Fit":
     """Load a fit, and repeat its warnings on stderr, since they limit what follows from it."""
-    from bayescrowd.result.fit import load
+    from bayescrowd.outcomes.registry import load
 
     fit = load(saved)
     for notice in fit.warnings:

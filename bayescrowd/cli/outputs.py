@@ -8,7 +8,6 @@ from pathlib import Path
 from bayescrowd.data import DataError
 from bayescrowd.io import write_csv
 from bayescrowd.io.staging import staged
-from bayescrowd.result.extras import EXTRA_TABLES, extra_tables
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.storage import plain
 
@@ -18,7 +17,7 @@ OPTIONAL = (
     REPORT,
     "items.csv",
     f"{ITEM_PARTS}/part-*.parquet",
-    *(f"{name}.csv" for name in EXTRA_TABLES),
+    *(f"{name}.csv" for name in ("confusability", "expertise", "trace")),
 )
 
 
@@ -34,7 +33,8 @@ def write_outputs(fits: Mapping[str, Fit], folder: Path, *, report: bool) -> Non
     with staged(folder) as stage:
         for name, fit in fits.items():
             (stage / name).mkdir(exist_ok=True)
-            _write(fit, stage / name, report=report)
+            write_csv(fit.items, stage / name / "items.csv")
+            write_all_but_items(fit, stage / name, report=report)
         stale = [path for name in fits for path in leftovers(folder / name, stage / name)]
     for path in stale:
         path.unlink()
@@ -48,15 +48,14 @@ def leftovers(folder: Path, stage: Path) -> list[Path]:
     return [path for path in found if not (stage / path.relative_to(folder)).exists()]
 
 
-def _write(fit: Fit, folder: Path, *, report: bool) -> None:
-    write_csv(fit.items, folder / "items.csv")
+def write_all_but_items(fit: Fit, folder: Path, *, report: bool) -> None:
     write_csv(fit.annotators, folder / "annotators.csv")
-    for name, table in extra_tables(fit).items():
+    for name, table in fit.outcome.extra_tables(fit).items():
         write_csv(table.reset_index(), folder / f"{name}.csv")
     summary = json.dumps(fit.summary, indent=2, ensure_ascii=False, default=plain)
     (folder / "summary.json").write_text(summary + "\n", encoding="utf-8")
     fit.save(folder / "fit.nc")
     if report:
-        from bayescrowd.report import write_report
+        from bayescrowd.report.page import write_report
 
         write_report(fit, folder / REPORT)

@@ -20,14 +20,11 @@ def predict(
 ) -> None:
     """Label a new batch from a saved fit without sampling again, as items.csv on stdout."""
     from bayescrowd import io
-    from bayescrowd.decisions import new_items as prediction
-    from bayescrowd.io.priors import with_prior
+    from bayescrowd.decisions.new_items import item_table, read_batch
 
     fit = deciding.open_fit(saved)
-    batch = io.read(source, classes=fit.data.classes, numeric=fit.model.numeric, **options)
-    if prior is not None and not fit.model.numeric:
-        batch, prior = with_prior(batch, prior), None
-    items = prediction.predict(fit, batch, prior=prior)
+    batch = read_batch(fit, source, prior, **options)
+    items = item_table(fit, batch)
     n_known = batch.annotators.isin(fit.data.annotators).sum()
     print(io.accounting(batch), file=sys.stderr)
     print(

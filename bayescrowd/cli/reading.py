@@ -86,11 +86,14 @@ _FLAGS: dict[str, tuple[Any, object]] = {
 }
 
 
-def require_one_source(source: str | None, example: str | None) -> None:
+def one_source(source: str | None, example: str | None) -> Any:
+    """The path of the labels, or the labels of the example."""
+    from bayescrowd import io
     from bayescrowd.data import DataError
 
     if (source is None) == (example is None):
         raise DataError("Give either a file of labels or --example dentists.")
+    return source if example is None else io.example(example)
 
 
 def flags[F: Callable[..., None]](*, without: tuple[str, ...] = ()) -> Callable[[F], F]:

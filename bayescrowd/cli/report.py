@@ -20,8 +20,8 @@ def report(
 ) -> None:
     """Write a saved fit's report: one HTML file that works offline."""
     from bayescrowd.data import DataError
-    from bayescrowd.report import write_report
-    from bayescrowd.result.fit import load
+    from bayescrowd.outcomes.registry import load
+    from bayescrowd.report.page import write_report
 
     fit = load(saved)
     if out.exists() and out.samefile(saved):

@@ -14,9 +14,9 @@ def score(
     as_json: deciding.Json = False,
 ) -> None:
     """Compare a fit with truth that was held back. Each line is a name and a figure."""
-    from bayescrowd.decisions import scoring as metrics
+    from bayescrowd.decisions import scoring
 
-    figures = metrics.score(deciding.open_fit(saved), truth)
+    figures = scoring.score(deciding.open_fit(saved), truth)
     if as_json:
         print(json.dumps(figures, indent=2))
         return

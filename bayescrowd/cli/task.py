@@ -19,7 +19,7 @@ def task(
 
     deciding.refuse_lone_by(groups, by)
     fit = deciding.open_fit(saved)
-    shares = None if fit.model.numeric and groups is None else prevalence(fit, groups, by=by)
+    shares = prevalence(fit, groups, by=by) if fit.has_classes or groups is not None else None
     found = describe_task(fit, target)
     if as_json:
         rows = [] if shares is None else json.loads(shares.reset_index().to_json(orient="records"))

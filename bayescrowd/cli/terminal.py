@@ -8,20 +8,20 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from bayescrowd.decisions.acceptance import percent
-from bayescrowd.report import sentences as answer
+from bayescrowd.data.wording import percent
+from bayescrowd.report import sentences
 from bayescrowd.result.fit import Fit
 
 
 def print_summary(fit: Fit, folder: Path) -> None:
     """Say what a fit found and where its files are, on stdout."""
-    lines = answer.answer(fit)
+    lines = fit.outcome.answer(fit)
     if fit.warnings:
         lines.append(f"Warnings: {', '.join(notice.code for notice in fit.warnings)}.")
     page = folder / "report.html"
     lines.append(f"Open {page} for the full report." if page.exists() else f"Results: {folder}")
     console = _console()
-    console.print(Text(f"{answer.scope(fit)}; {answer.method(fit)}.", style="bold"))
+    console.print(Text(f"{sentences.scope(fit)}; {sentences.method(fit)}.", style="bold"))
     for line in lines:
         console.print(Text(f"  {_printable(line)}"))
 

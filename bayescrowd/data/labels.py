@@ -35,8 +35,8 @@ class Labels:
     prior_rate : array, shape (n_classes,), optional
         The classifier's base rate, against which `item_prior` counts. By default, its mean.
     annotator_weight : array, shape (n_annotators,), optional
-        The power to which each annotator's likelihood is raised. Below 1 it discounts
-        evidence that the annotator shares with others.
+        The power to which each annotator's likelihood is raised: 1 counts their labels in
+        full, and 0 not at all. A model that cannot honour weights refuses them.
     dropped : mapping
         How many rows of the source were left out, by reason.
     notes : tuple of str
@@ -86,6 +86,10 @@ class Labels:
         return len(self.classes)
 
     @property
+    def n_gold(self) -> int:
+        return int((self.gold != NO_GOLD).sum())
+
+    @property
     def n_repeats(self) -> int:
         """How many labels come from an annotator who had already labelled that item."""
         return int(np.sum((np.diff(self.item) == 0) & (np.diff(self.annotator) == 0)))
@@ -118,6 +122,11 @@ class Labels:
         """The same labels with other gold codes, or with none."""
         codes = np.full(self.n_items, NO_GOLD) if gold is None else gold
         return replace(self, gold=codes.astype(np.int32))
+
+    def discounted(self, factor: Floats) -> Self:
+        """The same labels with each annotator's weight multiplied by `factor`."""
+        given = 1.0 if self.annotator_weight is None else self.annotator_weight
+        return replace(self, annotator_weight=given * factor)
 
     def take_rows(self, keep: NDArray[np.bool_]) -> Self:
         """Only the labels where `keep` holds. Every item, annotator and class stays."""

@@ -9,6 +9,7 @@ import pandas as pd
 
 from bayescrowd.data import DataError
 from bayescrowd.data.errors import counted
+from bayescrowd.data.wording import about, percent
 from bayescrowd.decisions.wrong_labels import Estimate, count_wrong
 from bayescrowd.io.costs import Costs, read_costs
 from bayescrowd.result.fit import Fit
@@ -60,16 +61,6 @@ class Decisions:
         return text
 
 
-def about(count: float) -> str:
-    """An expected count, with a decimal only where it is small."""
-    return f"{count:,.0f}" if count >= 9.95 or count < 0.05 else f"{count:.1f}"
-
-
-def percent(share: float) -> str:
-    """A setting such as 0.9 or 0.995, with the digits that it was given."""
-    return f"{100 * share:.6g}%"
-
-
 def decide(
     fit: Fit,
     confidence: float | None = None,
@@ -116,7 +107,7 @@ def decide(
     )
     wrong = count_wrong(fit, choice) if fit.is_bayesian else None
     return Decisions(
-        items, int(accept.sum()), wrong, fit.settings.interval, "calibration" in fit.details
+        items, int(accept.sum()), wrong, fit.settings.interval, fit.calibration is not None
     )
 
 

@@ -1,11 +1,10 @@
 """What one more label is expected to teach about an item."""
 
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
 
-from bayescrowd.calibration.correction import Correction
 from bayescrowd.data.labels import Floats
 from bayescrowd.models.draws import interval_bounds
 from bayescrowd.posterior.annotators import mean_confusion, mean_of, newcomers
@@ -17,38 +16,20 @@ MOST_OUTCOMES = 64
 MOST_OVERLAP = 0.9
 
 
-class Learner(Protocol):
-    """Annotators are numbered as in the fit, and one past the last is a new annotator.
-
-    A belief stands for what will be known of an item once its planned labels are in.
-    """
-
-    #: For each item, the most that any number of labels could gain.
-    doubt: Floats
-    #: For each annotator, a score that is higher for those who teach more.
-    merit: Floats
-
-    def belief(self, item: int) -> Any: ...
-    def first_gains(self, items: np.ndarray, annotator: int) -> Floats: ...
-    def gains(self, belief: Any, annotators: np.ndarray) -> Floats: ...
-    def after(self, belief: Any, annotator: int) -> Any: ...
-
-
 def freshness(fit: Fit, n_labels: Any) -> Any:
     """What one more label is worth after `n_labels` others, as a share of an independent one.
 
     A calibration finds that an item's labels share errors, so that `n` of them are worth
     `n / (1 + overlap * (n - 1))`. Its allowance for errors that all share counts as overlap too.
     """
-    calibration = fit.details.get("calibration")
-    if calibration is None or calibration["source"] == "votes":
+    if fit.calibration is None or fit.calibration.source == "votes":
         return np.ones(np.shape(n_labels))
-    correction = Correction(**calibration["correction"])
+    correction = fit.calibration.correction
     overlap = min(1 - (1 - correction.overlap) * (1 - correction.vote_weight), MOST_OVERLAP)
     return (1 - overlap) / ((1 + overlap * (n_labels - 1)) * (1 + overlap * n_labels))
 
 
-class Classes:
+class ClassLearner:
     """Gain is the expected fall in an item's Brier score, `1 - sum(p ** 2)`.
 
     The fall in the chance of a wrong label would be zero whenever one label cannot change the
@@ -56,11 +37,12 @@ class Classes:
     """
 
     def __init__(self, fit: Fit) -> None:
-        known = mean_confusion(fit)
-        self.confusion = np.concatenate([known, newcomers(fit).mean(axis=0, keepdims=True)])
-        self.probability = fit.probabilities
+        self.fit, self.probability = fit, fit.probabilities
+        new = newcomers(fit.model, fit.posterior, fit.settings.seed).mean(axis=0, keepdims=True)
+        self.confusion = np.concatenate([mean_confusion(fit.posterior), new])
         self.doubt = 1 - np.einsum("ic,ic->i", self.probability, self.probability)
-        self.merit = self.gains(mean_of(fit, "prevalence")[None], np.arange(len(self.confusion)))
+        prevalence = mean_of(fit.posterior, "prevalence")
+        self.merit = self.gains(prevalence[None], np.arange(len(self.confusion)))
 
     def belief(self, item: int) -> Floats:
         return self.probability[item : item + 1]
@@ -80,9 +62,13 @@ class Classes:
         kept, copies = np.unique(np.cumsum(chance).searchsorted(marks), return_counts=True)
         return joint[kept] * (copies / MOST_OUTCOMES / chance[kept])[:, None]
 
-    def put_right(self, item: int, belief: Floats) -> float:
-        """The expected fall in the chance that the item's label is wrong."""
-        return max(0.0, belief.max(axis=1).sum() - self.probability[item].max())
+    def put_right(self, beliefs: dict[int, Floats]) -> float | None:
+        if not self.fit.is_bayesian:
+            return None
+        items = list(beliefs)
+        right = np.array([belief.max(axis=1).sum() for belief in beliefs.values()])
+        gains = np.maximum(right - self.probability[items].max(axis=1), 0)
+        return float(gains @ freshness(self.fit, self.fit.data.labels_per_item[items]))
 
 
 def _brier_gains(joint: Floats, confusion: Floats) -> Floats:
@@ -92,7 +78,7 @@ def _brier_gains(joint: Floats, confusion: Floats) -> Floats:
     return np.maximum(after - squares.sum(axis=1) / joint.sum(axis=1), 0)
 
 
-class Ratings:
+class RatingLearner:
     """Gain is the expected fall in an item's variance, as a share of the variance between items.
 
     A belief is that variance.
@@ -118,3 +104,6 @@ class Ratings:
 
     def after(self, belief: float, annotator: int) -> float:
         return belief * self.noise[annotator] / (belief + self.noise[annotator])
+
+    def put_right(self, beliefs: dict[int, float]) -> None:
+        return None

@@ -5,13 +5,14 @@ import pandas as pd
 
 from bayescrowd.data import NO_GOLD, DataError
 from bayescrowd.data.labels import Floats
+from bayescrowd.decisions.new_items import class_probabilities
 from bayescrowd.decisions.wrong_labels import held_out
-from bayescrowd.posterior.predictor import class_probabilities
 from bayescrowd.result.fit import Fit
 
 
 def without_gold(fit: Fit) -> Floats:
     """The crowd's probabilities `(gold item, class)`, with each item's gold label hidden."""
+    fit.require_classes()
     is_gold = fit.data.gold != NO_GOLD
     if not is_gold.any():
         return fit.probabilities[is_gold]

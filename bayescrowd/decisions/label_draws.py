@@ -12,27 +12,13 @@ import pandas as pd
 
 from bayescrowd.data import DataError
 from bayescrowd.data.labels import Floats
-from bayescrowd.kernels.patterns import Patterns
-from bayescrowd.models.base import Model, draw_rows
-from bayescrowd.models.draws import each_draw
+from bayescrowd.models.base import draw_rows
 from bayescrowd.result.fit import Fit
 
 POOL = 200
 #: Past this many draws x items x classes, the pool shrinks, but never below the least.
 MOST_CELLS, LEAST_POOL = 200_000_000, 40
 MOST_DRAWN_LABELS = 200_000_000
-
-
-def bayesian_model(fit: Fit, purpose: str) -> Model:
-    """The fit's model, if it has a posterior over classes."""
-    if not isinstance(fit.model, Model):
-        raise DataError(
-            f"{fit.name} is a point estimate, which has no posterior to give {purpose}. "
-            "Fit a Bayesian model, such as the default."
-        )
-    if fit.model.numeric:
-        raise DataError(f"The {fit.name} model has no classes to give {purpose}.")
-    return fit.model
 
 
 def pool_size(fit: Fit, n_items: int) -> int:
@@ -45,21 +31,15 @@ def probability_draws(
     fit: Fit, keep: np.ndarray | None = None, most: int = POOL
 ) -> Iterator[Floats]:
     """Probabilities `(item, class)` given each of a pool of draws, for the items in `keep`."""
-    model = bayesian_model(fit, "joint draws")
     data = fit.data if keep is None else fit.data.take_items(keep)
     final = fit.probabilities if keep is None else fit.probabilities[keep]
-    patterns, size = Patterns.of(data), min(most, pool_size(fit, data.n_items))
-
-    def by_pattern() -> Iterator[Floats]:
-        for params in each_draw(fit.posterior, size):
-            yield model.pattern_posterior(params, patterns)[1]
-
-    mean = np.asarray(sum(by_pattern()))[patterns.of_item] / size
+    size = min(most, pool_size(fit, data.n_items))
+    mean = np.asarray(sum(shares for _, shares in fit.predictor.by_draw(data, size))) / size
     stay = np.minimum(final, mean) / np.maximum(mean, 1e-300)
     excess = np.maximum(final - mean, 0) + 1e-100 * final
     excess /= excess.sum(axis=1, keepdims=True)
-    for posterior in by_pattern():
-        kept = posterior[patterns.of_item] * stay
+    for _, shares in fit.predictor.by_draw(data, size):
+        kept = shares * stay
         yield kept + np.maximum(1 - kept.sum(axis=1, keepdims=True), 0) * excess
 
 
@@ -74,7 +54,8 @@ def draw_labels(fit: Fit, n: int = 20, *, seed: int = 0) -> pd.DataFrame:
     DataFrame
         Indexed by item, with the categorical columns `draw_1` to `draw_n`.
     """
-    bayesian_model(fit, "joint draws")
+    fit.require_posterior("joint draws")
+    fit.require_classes()
     n_items = fit.data.n_items
     most = MOST_DRAWN_LABELS // n_items
     if not 1 <= n <= most or seed < 0:

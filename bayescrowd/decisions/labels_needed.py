@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from bayescrowd.data import NO_GOLD, Labels
-from bayescrowd.decisions.label_draws import bayesian_model
+from bayescrowd.decisions.new_items import class_probabilities
 from bayescrowd.models.draws import each_draw
-from bayescrowd.posterior.predictor import class_probabilities
 from bayescrowd.result.fit import Fit
 
 SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25)
@@ -21,7 +20,7 @@ def accuracy_by_labels(fit: Fit) -> pd.Series:
     Items are simulated from the posterior, with annotators picked in their present shares of
     the work. They are scored as real items would be, so any calibration limits the result.
     """
-    model, data = bayesian_model(fit, "the labels that an item needs"), fit.data
+    model, data = fit.require_posterior("the labels that an item needs"), fit.data
     rng = np.random.default_rng(fit.settings.seed)
     shares, longest = data.labels_per_annotator / data.n_labels, SIZES[-1]
     annotators, labels = [], []

@@ -6,16 +6,12 @@ from typing import Any
 import pandas as pd
 
 from bayescrowd.data import DataError, Labels
-from bayescrowd.decisions.label_draws import bayesian_model
+from bayescrowd.data.labels import Floats
 from bayescrowd.io import read
 from bayescrowd.io.priors import with_prior
-from bayescrowd.models.base import item_summary
 from bayescrowd.posterior.annotators import mean_of
-from bayescrowd.posterior.predictor import class_probabilities, matched_draws
 from bayescrowd.result.fit import Fit
-from bayescrowd.result.tables import item_table
-
-VALUE_DRAWS = 400
+from bayescrowd.result.tables import with_item_columns
 
 
 def predict(fit: Fit, labels: Any, *, prior: Any = None) -> pd.DataFrame:
@@ -32,24 +28,33 @@ def predict(fit: Fit, labels: Any, *, prior: Any = None) -> pd.DataFrame:
     prior : path or DataFrame, optional
         A classifier's probabilities for the new items, as for `fit`.
     """
-    if fit.model.numeric:
-        if prior is not None:
-            raise DataError(f"{fit.name} takes no --prior, which is for classes.")
-        return _values(fit, fit.model, read(labels, classes=fit.data.classes, numeric=True))
-    bayesian_model(fit, "probabilities for new items")
-    data = read(labels, classes=fit.data.classes)
+    return item_table(fit, read_batch(fit, labels, prior))
+
+
+def read_batch(fit: Fit, labels: Any, prior: Any, **options: Any) -> Labels:
+    """New labels as the fit can take them. `options` are keywords of `read`."""
+    fit.require_posterior("probabilities for new items")
+    if prior is not None and not fit.has_classes:
+        raise DataError(f"{fit.name} takes no --prior, which is for classes.")
+    data = read(labels, **fit.outcome.reading(fit.data), **options)
+    fit.model.check_weights(data)
     if prior is not None:
         data = with_prior(data, prior)
-    if data.item_prior is not None:
-        # A small or lopsided batch would misstate the classifier's base rate.
-        rate = fit.data.prior_rate
-        data = replace(data, prior_rate=mean_of(fit, "prevalence") if rate is None else rate)
-    probability = class_probabilities(fit, data)
-    columns = fit.model.item_columns(probability, data)
-    summary = item_summary(probability).assign({n: ("item", v) for n, v in columns.items()})
-    return item_table(summary, data)
+    if data.item_prior is None:
+        return data
+    # A small or lopsided batch would misstate the classifier's base rate.
+    rate = fit.data.prior_rate
+    return replace(data, prior_rate=mean_of(fit.posterior, "prevalence") if rate is None else rate)
 
 
-def _values(fit: Fit, model: Any, data: Labels) -> pd.DataFrame:
-    draws = matched_draws(fit, model, fit.posterior, data, VALUE_DRAWS)
-    return item_table(model.new_values(draws, data, fit.settings.interval), data)
+def item_table(fit: Fit, batch: Labels) -> pd.DataFrame:
+    summary = with_item_columns(fit.outcome.predict(fit, batch), fit.model, batch)
+    return fit.outcome.item_table(summary, batch)
+
+
+def class_probabilities(fit: Fit, data: Labels, *, draws: int | None = None) -> Floats:
+    """Probabilities `(item, class)` for labels in the fit's classes, calibrated if the fit is."""
+    probability = fit.predictor.probabilities(data, draws=draws)
+    if fit.calibration is None:
+        return probability
+    return fit.calibration.correction(probability, fit.predictor.weighed(data))

@@ -9,11 +9,10 @@ from bayescrowd.data import DataError
 from bayescrowd.data.errors import quoted
 from bayescrowd.data.labels import Floats
 from bayescrowd.data.ordering import sorted_codes
-from bayescrowd.decisions.label_draws import bayesian_model, pool_size
+from bayescrowd.decisions.label_draws import pool_size
 from bayescrowd.io.side_tables import item_column
-from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models.base import draw_rows
-from bayescrowd.models.draws import each_draw, interval_bounds
+from bayescrowd.models.draws import interval_bounds
 from bayescrowd.result.fit import Fit
 
 MOST_GROUPS = 1000
@@ -79,13 +78,12 @@ def _groups(fit: Fit, source: Any, by: str) -> tuple[np.ndarray, pd.Index]:
 def _draws(fit: Fit, group: np.ndarray, n_groups: int) -> Floats:
     """Gibbs draws `(draw, group, class)`, each given the evidence of one posterior draw."""
     rng, n_classes = np.random.default_rng(fit.settings.seed), fit.data.n_classes
-    model, patterns = bayesian_model(fit, "intervals"), Patterns.of(fit.data)
     rows = (np.arange(len(group)),)
     shares, kept = np.full((n_groups, n_classes), 1 / n_classes), []
-    for at, params in enumerate(each_draw(fit.posterior, pool_size(fit, len(group)))):
+    draws = fit.predictor.by_draw(fit.data, pool_size(fit, len(group)))
+    for at, (params, probability) in enumerate(draws):
         # Dividing out the overall share leaves what an item's own labels say.
-        posterior = model.pattern_posterior(params, patterns)[1]
-        evidence = (posterior / np.maximum(params["prevalence"], 1e-100))[patterns.of_item]
+        evidence = probability / np.maximum(params["prevalence"], 1e-100)
         for step in range(-WARM_UP if at == 0 else 0, STEPS_A_DRAW):
             truth = draw_rows(evidence * shares[group], rows, rng)
             counts = np.bincount(group * n_classes + truth, minlength=shares.size)

@@ -12,11 +12,12 @@ import pandas as pd
 from bayescrowd.data import NO_GOLD, DataError
 from bayescrowd.data.errors import counted
 from bayescrowd.data.labels import Floats
-from bayescrowd.decisions.acceptance import about
-from bayescrowd.decisions.gain import Classes, Learner, Ratings, freshness
+from bayescrowd.data.wording import about
+from bayescrowd.decisions.gain import freshness
 from bayescrowd.decisions.workforce import Workforce, workforce
 from bayescrowd.io.side_tables import item_column
 from bayescrowd.result.fit import Fit
+from bayescrowd.result.readout import Learner
 
 #: Below this gain, it takes over a hundred labels to put one item right.
 WORTHWHILE = 0.01
@@ -88,7 +89,7 @@ def next_labels(
         raise DataError(f"--per-annotator is {per_annotator}. Give 1 or more.")
     if min_gain is not None and not min_gain >= 0:
         raise DataError(f"--min-gain is {min_gain}. Give 0 or more.")
-    learner = Ratings(fit) if fit.model.numeric else Classes(fit)
+    learner = fit.outcome.learner(fit)
     crew = workforce(fit, available, learner.merit)
     weight, notes = _weights(fit, weights)
     weight[fit.data.gold != NO_GOLD] = 0
@@ -110,11 +111,7 @@ def next_labels(
             "gain": gain,
         }
     ).sort_values("gain", ascending=False, kind="stable", ignore_index=True)
-    put_right = None
-    if isinstance(learner, Classes) and fit.is_bayesian:
-        put_right = float(
-            sum(plan.fresh(i, 0) * learner.put_right(i, b) for i, b in plan.beliefs.items())
-        )
+    put_right = learner.put_right(plan.beliefs)
     least = WORTHWHILE if min_gain is None else min_gain
     worthwhile = int((gain >= least).sum())
     ran_out = crew.n_open(fit.data.n_items)[weight > 0].sum() == len(pairs)
@@ -157,10 +154,10 @@ class _Plan:
             self.load[worker] += 1
             heapq.heappush(heap, (-rank, len(self.asked[item]), item))
 
-    def fresh(self, item: int, planned: int | None = None) -> float:
+    def fresh(self, item: int) -> float:
         """How much of an item's next label is new evidence."""
-        planned = len(self.asked[item]) if planned is None else planned
-        return float(freshness(self.fit, self.fit.data.labels_per_item[item] + planned))
+        n_labels = self.fit.data.labels_per_item[item] + len(self.asked[item])
+        return float(freshness(self.fit, n_labels))
 
     def _best(self, item: int, belief: Any, among: np.ndarray) -> tuple[int, float]:
         workers = np.flatnonzero(among)[:SHORTLIST]

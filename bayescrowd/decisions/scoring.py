@@ -69,11 +69,10 @@ def score(fit: Fit, truth: Any) -> dict[str, Any]:
         "n_gold": int((found & ~used).sum()),
         "n_not_in_fit": int((~found).sum()),
     }
-    scorer = _score_values if fit.model.numeric else _score_classes
-    return scorer(fit, known[used], position[used], name) | counts
+    return fit.outcome.score(fit, known[used], position[used], name) | counts
 
 
-def _score_classes(fit: Fit, known: pd.Series, at: np.ndarray, name: str) -> dict[str, Any]:
+def score_classes(fit: Fit, known: pd.Series, at: np.ndarray, name: str) -> dict[str, Any]:
     data, codes = fit.data, class_codes(known, fit.data.classes)
     if (codes < 0).all():
         raise DataError(
@@ -92,7 +91,7 @@ def _score_classes(fit: Fit, known: pd.Series, at: np.ndarray, name: str) -> dic
     return found | {"n_unknown_class": int((codes < 0).sum())}
 
 
-def _score_values(fit: Fit, known: pd.Series, at: np.ndarray, name: str) -> dict[str, Any]:
+def score_values(fit: Fit, known: pd.Series, at: np.ndarray, name: str) -> dict[str, Any]:
     def blame(wrong: pd.Series, problem: str) -> DataError:
         return DataError(f"{name}, item {quoted(wrong.idxmax())}: {problem}")
 

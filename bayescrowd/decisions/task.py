@@ -9,20 +9,14 @@ import pandas as pd
 from bayescrowd.data import DataError
 from bayescrowd.data.errors import counted, quoted
 from bayescrowd.data.labels import Floats
-from bayescrowd.decisions.acceptance import percent
+from bayescrowd.data.wording import percent
 from bayescrowd.decisions.labels_needed import accuracy_by_labels
 from bayescrowd.decisions.wrong_labels import Estimate
-from bayescrowd.diagnostics.agreement import Agreement, agreement
-from bayescrowd.models.base import Model
+from bayescrowd.diagnostics.agreement import Agreement, class_agreement, rating_agreement
 from bayescrowd.models.draws import each_draw, interval_bounds
-from bayescrowd.posterior.annotators import (
-    mean_confusion,
-    mean_of,
-    newcomers,
-    pooled,
-    shows_accuracy,
-)
+from bayescrowd.posterior.annotators import mean_confusion, mean_of, newcomers, pooled
 from bayescrowd.result.fit import Fit
+from bayescrowd.result.readout import Crowd
 
 MOST_CONFUSED = 10
 
@@ -164,30 +158,40 @@ def describe_task(fit: Fit, target: float = 0.95) -> Task:
     """How accurate the crowd is, what it confuses, and how many labels reach `target` accuracy."""
     if not 0 < target < 1:
         raise DataError(f"--target is {target}. Give an accuracy such as 0.95.")
-    numeric, identified = fit.model.numeric, shows_accuracy(fit)
-    name = "noise" if numeric else "accuracy"
+    crowd, name = fit.outcome.crowd(fit), fit.outcome.measure.name
     draws = np.array([params[name] for params in each_draw(fit.posterior[[name]], 400)])
-    if numeric and isinstance(fit.model, Model):
-        rng = np.random.default_rng(fit.settings.seed)
-        some = each_draw(fit.posterior, 200)
-        new = np.concatenate([fit.model.new_annotators(p, 20, rng)[name] for p in some])
-    else:
-        new = np.einsum("jcc,c->j", newcomers(fit), mean_of(fit, "prevalence"))
-    curve = accuracy_by_labels(fit) if fit.is_bayesian and identified and not numeric else None
+    curve = crowd.accuracy_by_labels
     enough = [] if curve is None else curve.index[curve >= target]
     return Task(
         accuracy=_estimate(fit, draws.mean(axis=1)),
         spread=_estimate(fit, draws.std(axis=1)),
-        new_annotator=_estimate(fit, new),
-        confused=_confused(fit),
-        agreement=agreement(fit.data, numeric=numeric),
+        new_annotator=_estimate(fit, crowd.newcomers),
+        confused=crowd.confused,
+        agreement=crowd.agreement,
         accuracy_by_labels=curve,
         labels_needed=int(enough[0]) if len(enough) else None,
         target=target,
         interval=fit.settings.interval,
-        numeric=numeric,
-        identified=identified,
+        numeric=not fit.outcome.measure.is_share,
+        identified=fit.identified,
     )
+
+
+def class_crowd(fit: Fit) -> Crowd:
+    new = newcomers(fit.model, fit.posterior, fit.settings.seed)
+    return Crowd(
+        np.einsum("jcc,c->j", new, mean_of(fit.posterior, "prevalence")),
+        class_agreement(fit.data),
+        _confused(fit),
+        accuracy_by_labels(fit) if fit.is_bayesian and fit.identified else None,
+    )
+
+
+def rating_crowd(fit: Fit) -> Crowd:
+    model, rng = fit.require_posterior("new annotators"), np.random.default_rng(fit.settings.seed)
+    new = [model.new_annotators(p, 20, rng)["noise"] for p in each_draw(fit.posterior, 200)]
+    nothing = pd.DataFrame(columns=["truth", "label", "rate"])
+    return Crowd(np.concatenate(new), rating_agreement(fit.data), nothing, None)
 
 
 def _estimate(fit: Fit, draws: Floats) -> Estimate:
@@ -198,9 +202,7 @@ def _estimate(fit: Fit, draws: Floats) -> Estimate:
 
 
 def _confused(fit: Fit) -> pd.DataFrame:
-    if fit.model.numeric:
-        return pd.DataFrame(columns=["truth", "label", "rate"])
-    rates, classes = pooled(fit, mean_confusion(fit)), pd.Index(fit.data.classes)
+    rates, classes = pooled(mean_confusion(fit.posterior), fit.data), pd.Index(fit.data.classes)
     # Of a class that no item seems to have, the rates are only the prior's.
     occurs = np.bincount(fit.probabilities.argmax(axis=1), minlength=len(classes)) > 0
     truth, label = np.nonzero(occurs[:, None] & ~np.eye(len(classes), dtype=bool))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from bayescrowd.data import DataError, Labels
 from bayescrowd.data.errors import counted
-from bayescrowd.diagnostics.verdicts import DROP, verdicts
+from bayescrowd.diagnostics.verdicts import DROP
 from bayescrowd.io.side_tables import Sheet, open_sheet, refuse_strangers
 from bayescrowd.result.fit import Fit
 
@@ -55,7 +55,7 @@ def workforce(fit: Fit, available: Any, merit: np.ndarray) -> Workforce:
     data, notes = fit.data, []
     sheet = None if available is None else _open(available)
     if sheet is None:
-        names = data.annotators[(verdicts(fit)["verdict"] != DROP).to_numpy()]
+        names = data.annotators[(fit.annotators["verdict"] != DROP).to_numpy()]
         if n_dropped := data.n_annotators - len(names):
             notes.append(f"Left out {counted(n_dropped, 'annotator')} whose verdict is drop.")
     else:

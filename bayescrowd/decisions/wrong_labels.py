@@ -48,14 +48,14 @@ def count_wrong(fit: Fit, choice: np.ndarray) -> Estimate:
     bounds = interval_bounds(fit.settings.interval)
     low, high = _interval(risk, factor, _shift_sd(fit), bounds, rng)
     if _may_need_no_correction(fit):
-        own = 1 - fit.idata["item_summary"]["uncalibrated"].to_numpy()[chosen, choice[chosen]]
+        own = 1 - fit.item_summary["uncalibrated"].to_numpy()[chosen, choice[chosen]]
         low = min(low, _interval(own.clip(0, 1), factor, POPULATION_SD, bounds, rng)[0])
     return Estimate(certain + float(risk.sum()), certain + low, certain + high)
 
 
 def held_out(fit: Fit) -> Floats | None:
     """Probabilities `(gold item, class)` that the fit made without each item's gold, if it did."""
-    summary = fit.idata["item_summary"]
+    summary = fit.item_summary
     if "held_out" not in summary:
         return None
     return summary["held_out"].to_numpy()[fit.data.gold != NO_GOLD]
@@ -94,20 +94,20 @@ def _may_need_no_correction(fit: Fit) -> bool:
     A calibration allows for shared errors that leave no trace. A crowd that has none would fall
     far below an interval that is centred on that allowance.
     """
-    if "uncalibrated" not in fit.idata["item_summary"]:
+    if fit.calibration is None:
         return False
-    shared = fit.details["calibration"]["shared_error"]
-    if shared["correlation"] > CLEARLY_SHARED * shared["standard_error"]:
+    shared, reliability = fit.calibration.shared_error, fit.calibration.reliability
+    if shared.correlation > CLEARLY_SHARED * shared.standard_error:
         return False
-    if "reliability" not in fit.idata.children:
+    if reliability is None:
         return True
-    bins = fit.idata["reliability"].to_dataset().sel(stage="uncalibrated")
+    bins = reliability.sel(stage="uncalibrated")
     expected, wrong = (float(bins["n_items"] @ (1 - bins[v])) for v in ("confidence", "accuracy"))
     return wrong <= expected + CLEARLY_SHARED * np.sqrt(expected + 0.25)
 
 
 def _shift_sd(fit: Fit) -> float:
-    if "calibration" not in fit.details:
+    if fit.calibration is None:
         return POPULATION_SD
     precision = CALIBRATION_SD**-2
     if (hidden := held_out(fit)) is not None:

@@ -37,17 +37,19 @@ class Agreement(NamedTuple):
     alpha_items: int
 
 
-def agreement(data: Labels, *, numeric: bool = False) -> Agreement:
+def rating_agreement(data: Labels) -> Agreement:
+    paired = np.flatnonzero(data.labels_per_item > 1)
+    steps = values = data.class_values
+    if len(values) > RATING_STEPS:
+        steps = np.linspace(values.min(), values.max(), RATING_STEPS)
+    code = ((steps[1:] + steps[:-1]) / 2).searchsorted(values)[data.label]
+    return Agreement(None, None, *_alpha(data, paired, code, steps, "interval"))
+
+
+def class_agreement(data: Labels) -> Agreement:
     paired = np.flatnonzero(data.labels_per_item > 1)
     if not len(paired):
         return Agreement(None, None, None, 0)
-    if numeric:
-        values = data.class_values
-        steps = values
-        if len(values) > RATING_STEPS:
-            steps = np.linspace(values.min(), values.max(), RATING_STEPS)
-        code = ((steps[1:] + steps[:-1]) / 2).searchsorted(values)[data.label]
-        return Agreement(None, None, *_alpha(data, paired, code, steps, "interval"))
     sizes, votes = data.labels_per_item[paired], data.votes
     matches = np.einsum("ic,ic->i", votes, votes)[paired] - sizes
     totals, n = (data.labels_per_item > 1) @ votes, float(sizes.sum())
@@ -74,7 +76,7 @@ def _alpha(
     row[paired] = np.arange(len(paired))
     used = (row >= 0)[data.item]
     cells = row[data.item[used]] * len(values) + code[used]
-    counts = np.bincount(cells, minlength=len(paired) * len(values)).reshape(len(paired), -1)
+    counts = np.bincount(cells, minlength=len(paired) * len(values)).reshape(-1, len(values))
     if np.count_nonzero(counts.sum(axis=0)) < 2:
         return None, 0
     alpha = krippendorff.alpha(value_counts=counts, value_domain=values, level_of_measurement=level)

@@ -1,17 +1,86 @@
-"""Diagnose a NUTS run, and say in plain words if it cannot be trusted."""
+"""Whether a sampler settled, and on the right solution."""
 
-from bayescrowd.data import NO_GOLD
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+import xarray as xr
+
+from bayescrowd.data import Labels
 from bayescrowd.data.notice import Notice
-from bayescrowd.inference.diagnostics import MAX_R_HAT, MIN_ESS, diagnose, is_permuted
-from bayescrowd.result.fit import Fit, with_details, with_warnings
+from bayescrowd.inference.sampler import Approximation, Draws
+from bayescrowd.inference.settings import Settings
+from bayescrowd.models.draws import SAMPLE_DIMS
+from bayescrowd.models.orientation import is_permuted
+
+NOT_CONVERGED = "not_converged"
+MAX_R_HAT, MIN_ESS = 1.05, 100
+#: Stands for infinity, which JSON lacks.
+STUCK_R_HAT = 99.0
 
 
-def add_diagnostics(fit: Fit) -> Fit:
-    """Add `diagnostics` to the summary, and `not_converged` to the warnings if it applies."""
-    if "sample_stats" not in fit.idata:
-        return fit
-    found = diagnose(fit.posterior, fit.idata["sample_stats"].to_dataset())
-    r_hat, ess, divergences = found["max_r_hat"], found["min_ess_bulk"], found["divergences"]
+class Convergence(NamedTuple):
+    """The worst R-hat and bulk ESS of Markov chains, and their divergences.
+
+    They cover the population's scalars and vectors, such as prevalence and scales, and
+    everything that has one value for each annotator.
+    """
+
+    max_r_hat: float
+    min_ess_bulk: float
+    divergences: int
+
+    @classmethod
+    def worst(cls, several: Sequence[Self]) -> Self:
+        r_hat, ess, divergences = zip(*several)
+        return cls(max(r_hat), min(ess), sum(divergences))
+
+
+def check_convergence(
+    runs: Sequence[tuple[str, Draws]], data: Labels, settings: Settings
+) -> tuple[Convergence | None, list[Notice]]:
+    """The worst figures of these models' chains, and a warning for the first that is unsettled."""
+    figures, messages = [], []
+    for name, draws in runs:
+        if "sample_stats" in draws.groups:
+            figures.append(measure(draws.posterior, draws.groups["sample_stats"]))
+            if problems := _problems(figures[-1], draws.posterior, data):
+                messages.append(_about_chains(name, problems, settings))
+        if draws.approximation and not draws.approximation.converged:
+            messages.append(_about_em(name, draws.approximation))
+    notices = [Notice(NOT_CONVERGED, message) for message in messages[:1]]
+    return Convergence.worst(figures) if figures else None, notices
+
+
+def measure(posterior: xr.Dataset, stats: xr.Dataset) -> Convergence:
+    from arviz_stats.base import array_stats
+
+    draws = np.concatenate(
+        [
+            variable.to_numpy().reshape(*variable.shape[:2], -1)
+            for variable in posterior.data_vars.values()
+            if variable.ndim <= len(SAMPLE_DIMS) + 1 and "item" not in variable.dims
+        ],
+        axis=2,
+        dtype=float,
+    )
+    varying = draws[..., np.ptp(draws, axis=(0, 1)) > 0]
+    divergences = int(stats["diverging"].sum())
+    # A chain that never moved has no variance within it, and so no R-hat.
+    if not varying.size or (np.ptp(varying, axis=1) == 0).all(axis=1).any():
+        return Convergence(STUCK_R_HAT, 1.0, divergences)
+    # R-hat needs two chains; the halves of one serve as well.
+    half = varying.shape[1] // 2
+    chains = varying if len(varying) > 1 else varying[0, : 2 * half].reshape(2, half, -1)
+    return Convergence(
+        float(np.max(array_stats.rhat(chains, chain_axis=0, draw_axis=1))),
+        float(np.min(array_stats.ess(varying, chain_axis=0, draw_axis=1))),
+        divergences,
+    )
+
+
+def _problems(found: Convergence, posterior: xr.Dataset, data: Labels) -> list[str]:
+    r_hat, ess, divergences = found
     problems = []
     if not r_hat <= MAX_R_HAT:
         problems.append(f"the chains disagree (R-hat {r_hat:.2f}, above {MAX_R_HAT})")
@@ -19,15 +88,22 @@ def add_diagnostics(fit: Fit) -> Fit:
         problems.append(f"some estimates rest on only {ess:.0f} effective draws, under {MIN_ESS}")
     if divergences:
         problems.append(f"{divergences} draws diverged even with smaller steps")
-    # Gold can show that a whole crowd really has the classes the wrong way round.
-    if (fit.data.gold == NO_GOLD).all() and is_permuted(fit.posterior, fit.data):
+    if is_permuted(posterior, data):
         problems.append("the classes may have swapped names")
-    fit = with_details(fit, diagnostics=found)
-    if not problems:
-        return fit
-    message = (
-        f"Sampling {fit.model.name} has not converged: {'; '.join(problems)}. Treat the "
-        f"intervals as rough. Try --draws {4 * fit.settings.draws} --tune "
-        f"{max(1000, fit.settings.tune)}, gold items, or a model that pools annotators."
+    return problems
+
+
+def _about_chains(name: str, problems: list[str], settings: Settings) -> str:
+    return (
+        f"Sampling {name} has not converged: {'; '.join(problems)}. Treat the "
+        f"intervals as rough. Try --draws {4 * settings.draws} --tune "
+        f"{max(1000, settings.tune)}, gold items, or a model that pools annotators."
     )
-    return with_warnings(fit, Notice("not_converged", message))
+
+
+def _about_em(name: str, found: Approximation) -> str:
+    return (
+        f"The approximation of {name} was still moving after {found.rounds:,} rounds, "
+        "so the labels say little about some of it. Treat the result as rough. Try gold items, "
+        "more labels for each item, or --method nuts."
+    )

@@ -39,23 +39,16 @@ MOST_ROUNDS, TRIED_PER_ROUND = 60, 8
 
 
 class Dependence(NamedTuple):
-    """The groups as positions among the annotators, and what each annotator's labels are worth."""
+    """The groups by id, how their errors correlate, and how many independent annotators remain."""
 
-    groups: list[Members]
-    correlations: list[float]
-    weight: Floats
-
-    def summary(self, data: Labels) -> dict[str, object]:
-        return {
-            "groups": [list(data.annotators[group]) for group in self.groups],
-            "error_correlations": self.correlations,
-            "effective_annotators": float(self.weight.sum()),
-        }
+    groups: list[list[str]]
+    error_correlations: list[float]
+    effective_annotators: float
 
     def notices(self, data: Labels, *, discounted: bool) -> list[Notice]:
         if not self.groups:
             return []
-        named = "; ".join(listed(data.annotators[group], 6) for group in self.groups[:4])
+        named = "; ".join(listed(group, 6) for group in self.groups[:4])
         remedy = (
             "Each group's shared evidence was counted once. Gold items can check the result."
             if discounted
@@ -65,8 +58,8 @@ class Dependence(NamedTuple):
         message = (
             f"Annotators in {counted(len(self.groups), 'group')} make the same mistakes, as with "
             f"copied work or related models: {named}{'; and more' * (len(self.groups) > 4)}. "
-            f"The {data.n_annotators:,} annotators are worth about {self.weight.sum():,.1f} "
-            f"independent ones. {remedy}"
+            f"The {data.n_annotators:,} annotators are worth about "
+            f"{self.effective_annotators:,.1f} independent ones. {remedy}"
         )
         return [Notice("dependent_annotators", message)]
 
@@ -83,14 +76,17 @@ class _Pairs(NamedTuple):
         return member[self.first] & member[self.second]
 
 
-def find_dependence(data: Labels) -> Dependence:
-    """The dependent groups. Three annotators are too few to show any."""
+def find_dependence(data: Labels) -> tuple[Dependence, Floats | None]:
+    """The dependent groups and, if there are any, what each annotator's labels are worth.
+
+    Three annotators are too few to show any.
+    """
     weight = np.ones(data.n_annotators)
     most = int(np.sqrt(MOST_CELLS / data.n_classes))
     busiest = np.sort(np.argsort(-data.labels_per_annotator, kind="stable")[:most])
     busiest = busiest[data.labels_per_annotator[busiest] >= FEWEST_SHARED]
     if len(busiest) < 4:
-        return Dependence([], [], weight)
+        return Dependence([], [], float(data.n_annotators)), None
     pairs, n_items = _pairs(data, busiest)
     size, correlations = len(busiest), []
     groups, skill = _search(pairs, size)
@@ -101,7 +97,8 @@ def find_dependence(data: Labels) -> Dependence:
         # Kish's design effect, for the company that each member has on a typical item.
         company = np.bincount(ends, np.tile(pairs.shared[inside], 2), size)[group] / n_items[group]
         weight[busiest[group]] = 1 / (1 + correlations[-1] * company)
-    return Dependence([busiest[group] for group in groups], correlations, weight)
+    named = [list(data.annotators[busiest[group]]) for group in groups]
+    return Dependence(named, correlations, float(weight.sum())), weight if groups else None
 
 
 def _pairs(data: Labels, annotators: Members) -> tuple[_Pairs, Floats]:

@@ -1,9 +1,9 @@
 """Posterior predictive checks: could the fitted model have produced these labels?"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,11 +13,11 @@ from bayescrowd.data import Labels
 from bayescrowd.data.errors import quoted
 from bayescrowd.data.labels import Floats
 from bayescrowd.data.notice import Notice
-from bayescrowd.diagnostics import check_statistics as tallies
+from bayescrowd.diagnostics import check_statistics
 from bayescrowd.diagnostics.check_statistics import Answers, Tally
+from bayescrowd.inference.settings import Settings
 from bayescrowd.models.base import Model
 from bayescrowd.models.draws import each_draw, interval_bounds
-from bayescrowd.result.fit import Fit, extended, with_details, with_warnings
 
 #: Each of these posterior draws simulates the labels this many times.
 DRAWS, REPEATS = 25, 4
@@ -27,8 +27,6 @@ MOST_LABELS = 30_000
 RATING_BANDS = 5
 #: A misfit is clear when a discrepancy is this many times what 1 simulation in 20 reaches.
 CLEAR = 1.75
-#: What a user is told to try when items agree more unevenly than the model allows.
-FOR_UNEVEN_ITEMS = ("item-response", "minimax")
 
 FITS, DOUBTFUL, MISFIT, NOT_CHECKED = "fits", "doubtful", "misfit", "not checked"
 COLUMNS = ("observed", "expected", "low", "high", "out_of", "z")
@@ -61,6 +59,16 @@ class Check:
     p_value: float | None
     table: pd.DataFrame
 
+    def summary(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "table"}
+
+
+class Advice(NamedTuple):
+    """What to try if a pair agrees too often, as the end of a sentence, and on any other misfit."""
+
+    otherwise: str
+    copies: str = ", and if so leave one out."
+
 
 class _Kind(NamedTuple):
     title: str
@@ -72,67 +80,80 @@ class _Kind(NamedTuple):
 _KINDS = {
     "patterns": _Kind(
         "Vote patterns",
-        tallies.vote_patterns,
+        check_statistics.vote_patterns,
         "{observed:,} of {out_of:,} items have the votes {case}",
         "",
     ),
     "agreement": _Kind(
         "Agreement within items",
-        tallies.item_agreement,
+        check_statistics.item_agreement,
         "agreement is {case} on {observed:,} of {out_of:,} items",
         "No item has two labels.",
     ),
     "pairs": _Kind(
         "Agreement of each pair of annotators",
-        tallies.pair_agreement,
+        check_statistics.pair_agreement,
         "annotators {case} agree on {observed:,} of their {out_of:,} shared items",
-        f"No two annotators share {tallies.LEAST_SHARED} of the items checked.",
+        f"No two annotators share {check_statistics.LEAST_SHARED} of the items checked.",
     ),
 }
 
 
-def checks(fit: Fit) -> list[Check]:
-    """A fit's posterior predictive checks. A point estimate has none."""
-    if "checks" not in fit.details:
-        fit = add_checks(fit)
-    if "checks" not in fit.details:
-        return []
-    cases = fit.idata["checks"].to_dataset().to_pandas()
-    return [
-        Check(
-            **record,
-            table=cases[cases["check"] == record["name"]].set_index("case")[list(COLUMNS)],
-        )
-        for record in fit.details["checks"]
-    ]
+#: Labels in the few classes that are counted, and a function that codes other labels likewise.
+type Coding = Callable[[Labels], tuple[Labels, Callable[[Labels], Answers]]]
 
 
-def add_checks(fit: Fit) -> Fit:
-    """`fit` with its checks, and with `poor_fit` among its warnings if one clearly fails."""
-    if not (fit.is_bayesian and isinstance(fit.model, Model)):
-        return fit
-    rng = np.random.default_rng(fit.settings.seed)
-    design = _sample_items(fit.data, rng)
-    coded, code = _banded(design) if fit.model.numeric else (design, lambda labels: labels.label)
+def run_checks(
+    model: Model, posterior: xr.Dataset, data: Labels, settings: Settings, coding: Coding
+) -> tuple[Check, ...]:
+    """Compare the labels with those that the posterior simulates."""
+    rng = np.random.default_rng(settings.seed)
+    design = _sample_items(data, rng)
+    coded, code = coding(design)
     answers = np.empty((1 + DRAWS * REPEATS, design.n_labels), np.min_scalar_type(coded.n_classes))
     answers[0] = coded.label
     # A short posterior is gone through several times.
-    draws = chain.from_iterable(each_draw(fit.posterior, DRAWS) for _ in range(DRAWS))
+    draws = chain.from_iterable(each_draw(posterior, DRAWS) for _ in range(DRAWS))
     for rows, params in zip(np.split(answers[1:], DRAWS), draws):
-        rows[:] = [code(fit.model.simulate(params, design, rng).labels) for _ in rows]
-    found = [
-        _judge(name, kind.tally(coded, answers, rng), fit.settings.interval)
+        rows[:] = [code(model.simulate(params, design, rng).labels) for _ in rows]
+    return tuple(
+        _judge(name, kind.tally(coded, answers, rng), settings.interval)
         for name, kind in _KINDS.items()
-    ]
+    )
 
-    cases = pd.concat([check.table.reset_index().assign(check=check.name) for check in found])
-    text = dict.fromkeys(("check", "case"), object)
-    group = xr.Dataset({name: ("row", v.to_numpy(text.get(name))) for name, v in cases.items()})
-    records = [{k: v for k, v in vars(check).items() if k != "table"} for check in found]
-    fit = replace(fit, warnings=tuple(n for n in fit.warnings if n.code != "poor_fit"))
-    fit = with_details(extended(fit, checks=group), checks=records)
-    failed = [check for check in found if check.verdict == MISFIT]
-    return with_warnings(fit, _poor_fit(fit, failed)) if failed else fit
+
+def poor_fit(
+    checks: Sequence[Check], model_name: str, *, calibrated: bool, advice: Advice
+) -> list[Notice]:
+    """The warning, if a check clearly fails."""
+    failed = [check for check in checks if check.verdict == MISFIT]
+    if not failed:
+        return []
+    clearest = max(failed, key=lambda check: check.table["z"].abs().max())
+    if calibrated:
+        effect = (
+            "The item probabilities are calibrated to allow for such misfit, but the intervals for "
+            "annotators and prevalence are likely too narrow."
+        )
+    else:
+        effect = "Its estimates may still be good, but its intervals are likely too narrow."
+    gaps = clearest.table["z"]
+    if clearest.name == "pairs" and gaps.max() > -gaps.min():
+        remedy = (
+            f"Look at whether these annotators copy each other or share a source{advice.copies}"
+        )
+    else:
+        remedy = advice.otherwise
+    message = (
+        f"The {model_name} model does not fit these labels: "
+        f"{_worst(clearest.name, clearest.table)}. {effect} {remedy}"
+    )
+    return [Notice("poor_fit", message)]
+
+
+def as_given(data: Labels) -> tuple[Labels, Callable[[Labels], Answers]]:
+    """Classes are counted as they are."""
+    return data, lambda labels: labels.label
 
 
 def _sample_items(data: Labels, rng: np.random.Generator) -> Labels:
@@ -144,7 +165,7 @@ def _sample_items(data: Labels, rng: np.random.Generator) -> Labels:
     return data.take_items(keep)
 
 
-def _banded(data: Labels) -> tuple[Labels, Callable[[Labels], Answers]]:
+def in_bands(data: Labels) -> tuple[Labels, Callable[[Labels], Answers]]:
     """Ratings as a few classes, and the function that puts other ratings into the same ones."""
     ratings = data.class_values[data.label]
     seen = np.unique(ratings)
@@ -211,40 +232,4 @@ def _worst(name: str, table: pd.DataFrame) -> str:
     return (
         f"{finding}, where the model expects {row['expected']:,.0f} "
         f"({row['low']:,.0f} to {row['high']:,.0f})"
-    )
-
-
-def _poor_fit(fit: Fit, failed: list[Check]) -> Notice:
-    clearest = max(failed, key=lambda check: check.table["z"].abs().max())
-    if "calibration" in fit.details:
-        effect = (
-            "The item probabilities are calibrated to allow for such misfit, but the intervals for "
-            "annotators and prevalence are likely too narrow."
-        )
-    else:
-        effect = "Its estimates may still be good, but its intervals are likely too narrow."
-    return Notice(
-        "poor_fit",
-        f"The {fit.model.name} model does not fit these labels: "
-        f"{_worst(clearest.name, clearest.table)}. {effect} {_advice(fit, clearest)}",
-    )
-
-
-def _advice(fit: Fit, check: Check) -> str:
-    if check.name == "pairs" and check.table["z"].max() > -check.table["z"].min():
-        can_discount = not fit.model.numeric and fit.name == fit.model.name
-        return "Look at whether these annotators copy each other or share a source" + (
-            ". --model auto counts such shared evidence once."
-            if can_discount
-            else ", and if so leave one out."
-        )
-    if fit.model.numeric:
-        return (
-            "If ratings pile up at an end of the scale or take few values, try --model ordinal; "
-            "if they are skewed, fit their logarithms."
-        )
-    others = [f"--model {name}" for name in FOR_UNEVEN_ITEMS if name != fit.model.name]
-    return (
-        f"Items may differ in how hard or how misleading they are: try {' or '.join(others)}, "
-        "and weigh the models with `bayescrowd compare`."
     )

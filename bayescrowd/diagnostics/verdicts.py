@@ -1,16 +1,18 @@
 """Who to keep: a verdict for each annotator, with its reason."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from bayescrowd.data import Labels
 from bayescrowd.data.errors import counted, quoted
 from bayescrowd.data.labels import Floats
 from bayescrowd.diagnostics.skill import Skill, class_skill, rating_skill
-from bayescrowd.kernels.without_annotator import moments
 from bayescrowd.models.draws import population_weights
-from bayescrowd.posterior.annotators import SLIP, mean_confusion, mean_of, shows_accuracy
-from bayescrowd.result.fit import Fit, with_annotator_columns
+from bayescrowd.posterior.annotators import mean_confusion
+from bayescrowd.posterior.predictor import Predictor
 
 KEEP, REVIEW, DROP, UNKNOWN = VERDICTS = ("keep", "review", "drop", "unknown")
 
@@ -31,13 +33,16 @@ LEAN = 0.13
 RATING_LEAN = 0.4
 
 
-def add_verdicts(fit: Fit) -> Fit:
-    """Add the columns `verdict` and `reason` to the annotator table.
+class Record(NamedTuple):
+    """What is known of the annotators: their skill, and in words the biases of those with one."""
 
-    This reads the `unidentified` warning, so it comes after the design is checked.
-    """
-    data = fit.data
-    skill, quirks = _of_ratings(fit) if fit.model.numeric else _of_classes(fit)
+    skill: Skill
+    quirks: dict[int, str]
+
+
+def verdicts(record: Record, data: Labels, *, identified: bool) -> xr.Dataset:
+    """The columns `verdict` and `reason` of the annotator table."""
+    skill, quirks = record
     n = data.labels_per_annotator
     enough = n >= MIN_LABELS
     typical = _typical(skill, enough, data)
@@ -50,7 +55,6 @@ def add_verdicts(fit: Fit) -> Fit:
         & (skill.estimate + 2 * skill.error < min(typical, USEFUL))
     )
     favourite, share = _favourites(data)
-    identified = shows_accuracy(fit)
 
     def judge(j: int) -> tuple[str, str]:
         if not enough[j]:
@@ -73,15 +77,8 @@ def add_verdicts(fit: Fit) -> Fit:
             return DROP, f"Near-constant: answers {answer} {share[j]:.0%} of the time."
         return DROP, f"Not clearly better than guessing over {n[j]:,} labels."
 
-    verdict, reason = zip(*map(judge, range(data.n_annotators)))
-    return with_annotator_columns(
-        fit, verdict=np.array(verdict, dtype=object), reason=np.array(reason, dtype=object)
-    )
-
-
-def verdicts(fit: Fit) -> pd.DataFrame:
-    """The annotator table with verdicts, also for a fit that has none yet."""
-    return (fit if "verdict" in fit.annotators else add_verdicts(fit)).annotators
+    columns = np.array([judge(j) for j in range(data.n_annotators)], dtype=object).T
+    return xr.Dataset({"verdict": ("annotator", columns[0]), "reason": ("annotator", columns[1])})
 
 
 def _typical(skill: Skill, enough: np.ndarray, data: Labels) -> float:
@@ -104,10 +101,8 @@ def _favourites(data: Labels) -> tuple[np.ndarray, Floats]:
     return favourite, most / np.maximum(data.labels_per_annotator, 1)
 
 
-def _of_classes(fit: Fit) -> tuple[Skill, dict[int, str]]:
-    """Skill, and the biases of those who have one."""
-    data, confusion = fit.data, mean_confusion(fit)
-    sums = moments(np.maximum(mean_of(fit, "prevalence"), SLIP), confusion, data)
+def class_record(predictor: Predictor, data: Labels) -> Record:
+    confusion, sums = mean_confusion(predictor.main.posterior), predictor.without_own_labels(data)
     skill, weights = class_skill(sums), population_weights(data)
     names = [quoted(name) for name in data.classes]
     quirks: dict[int, str] = {}
@@ -134,16 +129,17 @@ def _of_classes(fit: Fit) -> tuple[Skill, dict[int, str]]:
             f"Biased: answers {names[k]} for {rows[j, c, k]:.0%} of {names[c]} items, "
             f"against the crowd's {crowd[c, k]:.0%}.",
         )
-    return skill, quirks
+    return Record(skill, quirks)
 
 
-def _of_ratings(fit: Fit) -> tuple[Skill, dict[int, str]]:
-    table = fit.annotators
+def rating_record(table: xr.Dataset, data: Labels) -> Record:
+    """From the annotators' `bias`, `gain` and `noise`, with their intervals."""
     bias = table["bias"].to_numpy()
     clear = ((table["bias_low"] > 0) | (table["bias_high"] < 0)).to_numpy()
-    large = np.abs(bias) > RATING_LEAN * fit.data.class_values[fit.data.label].std()
+    large = np.abs(bias) > RATING_LEAN * data.class_values[data.label].std()
     quirks = {
         int(j): f"Biased: rates about {abs(bias[j]):.3g} too {'high' if bias[j] > 0 else 'low'}."
         for j in np.flatnonzero(clear & large)
     }
-    return rating_skill(fit.data, bias, table["gain"].to_numpy(), table["noise"].to_numpy()), quirks
+    skill = rating_skill(data, bias, table["gain"].to_numpy(), table["noise"].to_numpy())
+    return Record(skill, quirks)

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bayescrowd.data import DataError
+from bayescrowd.data import DataError, Labels
 from bayescrowd.data.labels import Floats
+from bayescrowd.inference.approx import Approx
 from bayescrowd.kernels.patterns import Patterns
 
 if TYPE_CHECKING:
@@ -84,6 +85,20 @@ class ClusterItems:
             sums = self.client.map(_add, [list(some) for some in batched(sums, FAN_IN)], pure=False)
         total: Sums = sums[0].result()
         return total
+
+
+@dataclass(frozen=True)
+class ClusterApprox(Approx):
+    """The approximation of all the labels that a cluster holds, whatever sample it is shown."""
+
+    client: Client
+    parts: Sequence[Future]
+    labels_per_annotator: NDArray[np.int64]
+
+    def items(self, data: Labels) -> ClusterItems:
+        return ClusterItems(
+            self.client, self.parts, self.labels_per_annotator, data.annotator_weight
+        )
 
 
 class _Sweep:

@@ -4,10 +4,6 @@ from dataclasses import dataclass, field
 
 from bayescrowd.data import DataError
 
-METHODS = ("auto", "nuts", "approx")
-#: The method of a baseline.
-POINT = "point"
-
 
 @dataclass(frozen=True)
 class Settings:
@@ -26,8 +22,6 @@ class Settings:
     progress: bool = field(default=True, compare=False)
 
     def __post_init__(self) -> None:
-        if self.method not in (*METHODS, POINT):
-            raise DataError(f"There is no method {self.method!r}. Use {', '.join(METHODS)}.")
         if not 0 < self.interval < 1:
             raise DataError(f"--interval is {self.interval}. Give a share such as 0.9.")
         for name, least in (("seed", 0), ("draws", 4), ("tune", 1), ("chains", 1)):

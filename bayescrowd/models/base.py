@@ -14,12 +14,17 @@ from numpy.typing import NDArray
 
 from bayescrowd.data import DataError, Labels
 from bayescrowd.data.labels import Floats
+from bayescrowd.data.notice import Notice
 from bayescrowd.kernels import mixture
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models.draws import CONFUSION_DIMS, Params, each_draw, with_accuracy
 
 if TYPE_CHECKING:
     import pymc as pm
+
+
+#: What a cell of the confusion tables costs a gradient, in labels.
+CELL_WORK = 10
 
 
 class Simulation(NamedTuple):
@@ -36,6 +41,10 @@ class Estimator:
     name: ClassVar[str] = "custom"
     #: Whether labels are real-valued ratings and not classes.
     numeric: ClassVar[bool] = False
+    #: Whether it honours `Labels.annotator_weight`.
+    takes_weights: ClassVar[bool] = False
+    #: Whether it cannot be fitted without gold items.
+    needs_gold: ClassVar[bool] = False
     #: Fields that must be above zero.
     positive: ClassVar[tuple[str, ...]] = ()
 
@@ -47,14 +56,35 @@ class Estimator:
                 )
 
     @property
+    def outcome(self) -> str:
+        """The name of what it learns. An estimator of a further outcome sets this."""
+        return "ratings" if self.numeric else "classes"
+
+    @property
     def settings(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def validate(self, data: Labels) -> None:
         """Raise `DataError` if this estimator cannot be used on `data`."""
 
-    def cautions(self, data: Labels) -> list[tuple[str, str]]:
-        """Warnings, as code and message, about using this estimator on `data`."""
+    def check_weights(self, data: Labels) -> None:
+        """Raise `DataError` if `data` has annotator weights that cannot be honoured."""
+        if data.annotator_weight is None:
+            return
+        weight = np.asarray(data.annotator_weight, dtype=float)
+        if weight.shape != (data.n_annotators,) or not (np.isfinite(weight) & (weight >= 0)).all():
+            raise DataError(
+                f"{data.source}: annotator_weight must hold {data.n_annotators:,} numbers of 0 or "
+                "more, in the order of the annotators. Correct it, or set it to None."
+            )
+        if not self.takes_weights:
+            raise DataError(
+                f"{data.source}: {self.name} cannot honour annotator_weight. Set it to None, or "
+                "choose a Bayesian model of classes."
+            )
+
+    def cautions(self, data: Labels) -> list[Notice]:
+        """Warnings about using this estimator on `data`."""
         return []
 
     def item_columns(self, probability: Floats, data: Labels) -> dict[str, Floats]:
@@ -71,6 +101,7 @@ class Model(Estimator, ABC):
     those whose names end in `_z`; those with an `item` dimension are kept as means.
     """
 
+    takes_weights: ClassVar[bool] = True
     #: How often NUTS doubles a path before it may stop. Many item effects can turn a path round
     #: long before the population has moved.
     least_depth: ClassVar[int] = 0
@@ -84,6 +115,15 @@ class Model(Estimator, ABC):
     def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
         """Where a chain starts, by variable name. PyMC chooses for those left out."""
         return {}
+
+    def n_values(self, data: Labels) -> int:
+        """About how many numbers one draw holds."""
+        return data.n_annotators * data.n_classes**2
+
+    def gradient_work(self, data: Labels) -> int:
+        """The cost of one gradient, in labels of up to four classes."""
+        cells = data.n_annotators * data.n_classes**2
+        return data.n_labels * -(-data.n_classes // 4) + CELL_WORK * cells
 
     def components(self, params: Params) -> tuple[Floats, Floats]:
         """Weights `(component,)` and label probabilities `(annotator, component, label)`.
@@ -107,6 +147,10 @@ class Model(Estimator, ABC):
             posterior = posterior.reshape(len(loglik), n_classes, -1).sum(axis=2)
         return loglik, posterior
 
+    def class_posterior(self, params: Params, patterns: Patterns) -> Floats:
+        """The probabilities `(pattern, class)` given one draw."""
+        return self.pattern_posterior(params, patterns)[1]
+
     def complete(self, posterior: xr.Dataset, data: Labels) -> xr.Dataset:
         """Add what follows from the sampled variables: `confusion`, then the accuracies."""
         if "confusion" not in posterior:
@@ -126,10 +170,8 @@ class Model(Estimator, ABC):
         return np.einsum("cq,jcqk->jck", nodes / nodes.sum(axis=1, keepdims=True), table)
 
     def summarise_items(self, posterior: xr.Dataset, data: Labels, interval: float) -> xr.Dataset:
-        """`probability (item, truth)`, and any `(item,)` variables to add to the item table."""
-        patterns = Patterns.of(data)
-        total = sum(self.pattern_posterior(params, patterns)[1] for params in each_draw(posterior))
-        return item_summary(np.asarray(total)[patterns.of_item])
+        """Columns of the item table besides class probabilities, such as an item's difficulty."""
+        return xr.Dataset()
 
     def item_loglik(self, posterior: xr.Dataset, data: Labels) -> Iterator[Floats]:
         """For each draw, the log likelihood of each item's labels."""

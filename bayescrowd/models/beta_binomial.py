@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import xarray as xr
 
-from bayescrowd.data import NO_GOLD, DataError, Labels
+from bayescrowd.data import DataError, Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.models.base import Model
-from bayescrowd.models.draws import CONFUSION_DIMS, SAMPLE_DIMS, Params, population_weights
+from bayescrowd.models.draws import CONFUSION_DIMS, SAMPLE_DIMS, Params
+from bayescrowd.models.orientation import is_anchored, renaming
 from bayescrowd.models.start import rough_solution
 
 if TYPE_CHECKING:
@@ -92,8 +93,8 @@ class BetaBinomial(Model):
         return rates | {"confusion": _confusion(*rates.values())}
 
     def complete(self, posterior: xr.Dataset, data: Labels) -> xr.Dataset:
-        if (data.gold == NO_GOLD).all() and data.item_prior is None:
-            posterior = _oriented(posterior, population_weights(data))
+        if not is_anchored(data):
+            posterior = _oriented(posterior, data)
         confusion = _confusion(*(posterior[rate].to_numpy() for rate in RATES))
         dims = (*SAMPLE_DIMS, *CONFUSION_DIMS)
         return super().complete(posterior.assign(confusion=(dims, confusion)), data)
@@ -105,7 +106,7 @@ def _confusion(specificity: Floats, sensitivity: Floats) -> Floats:
     return np.maximum(cells, 1e-30).reshape(*specificity.shape, 2, 2)
 
 
-def _oriented(posterior: xr.Dataset, weights: Floats) -> xr.Dataset:
+def _oriented(posterior: xr.Dataset, data: Labels) -> xr.Dataset:
     """Mirror the draws in which the crowd as a whole is worse than chance.
 
     Swapping the classes leaves this posterior exactly as it is, so each draw has a twin and
@@ -116,8 +117,9 @@ def _oriented(posterior: xr.Dataset, weights: Floats) -> xr.Dataset:
         mirror[rate] = 1 - posterior[other]
         mirror[f"{rate}_mean"] = 1 - posterior[f"{other}_mean"]
         mirror[f"{rate}_scale"] = posterior[f"{other}_scale"]
-    hits = (posterior["sensitivity"] + posterior["specificity"]).to_numpy() @ weights
-    upright = xr.DataArray(hits >= 1, dims=SAMPLE_DIMS)
+    tables = _confusion(*(posterior[rate].to_numpy() for rate in RATES))
+    right = [[renaming(table, data, least_gain=0) is None for table in chain] for chain in tables]
+    upright = xr.DataArray(right, dims=SAMPLE_DIMS)
     return posterior.assign(
         {name: posterior[name].where(upright, twin) for name, twin in mirror.items()}
     )

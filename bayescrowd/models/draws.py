@@ -13,6 +13,8 @@ Params = Mapping[str, Floats]
 
 SAMPLE_DIMS = ("chain", "draw")
 CONFUSION_DIMS = ("annotator", "truth", "label")
+#: The attribute by which a posterior says that so many of its draws are enough to score items.
+ITEM_DRAWS = "item_draws"
 
 
 def each_draw(posterior: xr.Dataset, at_most: int | None = None) -> Iterator[Params]:

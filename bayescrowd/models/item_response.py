@@ -118,11 +118,7 @@ class ItemResponse(Hierarchical):
             "difficulty_low": low,
             "difficulty_high": high,
         }
-        return (
-            super()
-            .summarise_items(posterior, data, interval)
-            .assign({name: ("item", values[patterns.of_item]) for name, values in columns.items()})
-        )
+        return xr.Dataset({name: ("item", v[patterns.of_item]) for name, v in columns.items()})
 
     def simulate(self, params: Params, design: Labels, rng: np.random.Generator) -> Simulation:
         truth = draw_components(params["prevalence"], design, rng)

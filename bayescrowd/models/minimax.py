@@ -8,15 +8,14 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-import xarray as xr
 from scipy.special import ndtri, softmax
 
 from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.kernels import hierarchy, minimax
 from bayescrowd.kernels.patterns import Patterns
-from bayescrowd.models.base import Simulation, draw_components, draw_rows, item_summary
-from bayescrowd.models.draws import CONFUSION_DIMS, Params, each_draw
+from bayescrowd.models.base import Simulation, draw_components, draw_rows
+from bayescrowd.models.draws import CONFUSION_DIMS, Params
 from bayescrowd.models.hierarchical import Hierarchical
 
 if TYPE_CHECKING:
@@ -71,6 +70,9 @@ class Minimax(Hierarchical):
         contrasts = rng.normal(0, 0.3, (data.n_classes - 1, data.n_items))
         return {**super().initial_values(data, rng), "confusability_z": contrasts}
 
+    def n_values(self, data: Labels) -> int:
+        return super().n_values(data) + data.n_items * data.n_classes
+
     def components(self, params: Params) -> tuple[Floats, Floats]:
         table, pull = self._factors(params, POSTERIOR_NODES)
         cells = table[:, :, None, :] * pull / (table @ pull.T)[..., None]
@@ -91,15 +93,13 @@ class Minimax(Hierarchical):
         expertise = {"expertise": self.new_logits(params, n, rng)}
         return expertise | {"confusion": self.average_confusion(expertise)}
 
-    def summarise_items(self, posterior: xr.Dataset, data: Labels, interval: float) -> xr.Dataset:
-        if "confusability" not in posterior:
-            return super().summarise_items(posterior, data, interval)
-        items = Patterns.of(data, merge=False)
-        total = sum(
-            minimax.item_posterior(p["prevalence"], p["expertise"], p["confusability"], items)
-            for p in each_draw(posterior[["prevalence", "expertise", "confusability"]])
+    def class_posterior(self, params: Params, patterns: Patterns) -> Floats:
+        """Given the items' own confusability if the draw has it. Patterns are then unmerged."""
+        if "confusability" not in params:
+            return super().class_posterior(params, patterns)
+        return minimax.item_posterior(
+            params["prevalence"], params["expertise"], params["confusability"], patterns
         )
-        return item_summary(np.asarray(total))
 
     def simulate(self, params: Params, design: Labels, rng: np.random.Generator) -> Simulation:
         truth = draw_components(params["prevalence"], design, rng)

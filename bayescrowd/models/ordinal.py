@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 from scipy.special import softmax
 
 from bayescrowd.data import DataError, Labels
 from bayescrowd.data.errors import listed
 from bayescrowd.data.labels import Floats
+from bayescrowd.data.notice import Notice
 from bayescrowd.data.ordering import natural_order
 from bayescrowd.kernels import hierarchy
 from bayescrowd.models.base import Model
@@ -77,7 +77,7 @@ class Ordinal(Model):
                 f"{listed(data.classes)}. List them from lowest to highest with --classes."
             )
 
-    def cautions(self, data: Labels) -> list[tuple[str, str]]:
+    def cautions(self, data: Labels) -> list[Notice]:
         names = pd.Index(data.classes)
         as_sorted = (natural_order(names) == np.arange(len(names))).all()
         if len(names) < 3 or not as_sorted or names.str.contains(r"\d").all():
@@ -86,7 +86,7 @@ class Ordinal(Model):
             f"ordinal takes the classes in their alphabetical order, {listed(names)}. If the "
             "scale runs otherwise, list them from lowest to highest with --classes."
         )
-        return [("class_order", message)]
+        return [Notice("class_order", message)]
 
     def build(self, data: Labels) -> pm.Model:
         import pymc as pm
@@ -173,11 +173,6 @@ class Ordinal(Model):
         pull += rng.normal(0, scale[2], (n, n_classes))
         logit = pull[:, None, :] - precision[:, None, None] * params["distance"]
         return {"precision": precision, "leniency": leniency, "confusion": softmax(logit, axis=2)}
-
-    def summarise_items(self, posterior: xr.Dataset, data: Labels, interval: float) -> xr.Dataset:
-        items = super().summarise_items(posterior, data, interval)
-        columns = self.item_columns(items["probability"].to_numpy(), data)
-        return items.assign({name: ("item", values) for name, values in columns.items()})
 
     def item_columns(self, probability: Floats, data: Labels) -> dict[str, Floats]:
         return {"expected_grade": probability @ grades(data)}

@@ -83,6 +83,7 @@ class Scalar(Model):
 
     name: ClassVar[str] = "scalar"
     numeric: ClassVar[bool] = True
+    takes_weights: ClassVar[bool] = False
     positive: ClassVar[tuple[str, ...]] = (
         *(f"{effect}_sd" for effect in EFFECTS),
         "crowd_sd",
@@ -207,6 +208,12 @@ class Scalar(Model):
             "crowd_z": np.zeros(2),
             **{f"{effect}_z": rng.normal(0, 0.1, data.n_annotators) for effect in EFFECTS},
         }
+
+    def n_values(self, data: Labels) -> int:
+        return data.n_items + len(EFFECTS) * data.n_annotators
+
+    def gradient_work(self, data: Labels) -> int:
+        return data.n_labels
 
     def complete(self, posterior: xr.Dataset, data: Labels) -> xr.Dataset:
         """Leave standard units. The `Ruler` goes into each draw, which can then stand alone."""

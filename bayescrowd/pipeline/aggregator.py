@@ -8,7 +8,7 @@ import pandas as pd
 from bayescrowd.data import DataError, class_codes
 from bayescrowd.data.errors import listed
 from bayescrowd.models.base import Estimator
-from bayescrowd.pipeline.fit import fit
+from bayescrowd.pipeline.job import fit
 from bayescrowd.result.fit import Fit
 
 COLUMNS = {"task": "item", "worker": "annotator", "label": "label"}

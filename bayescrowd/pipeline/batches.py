@@ -9,11 +9,11 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from bayescrowd.data import NO_GOLD, DataError, Labels, class_codes, spelling
+from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.errors import counted, quoted
 from bayescrowd.data.ordering import sorted_codes
-from bayescrowd.io.gold import recoded
 from bayescrowd.io.priors import with_base_rate
+from bayescrowd.outcomes.registry import OUTCOMES
 from bayescrowd.result.fit import Fit
 
 ALREADY_FITTED = "already in the earlier fit"
@@ -21,17 +21,17 @@ REPEATED = "repeated across batches"
 
 
 def merge(earlier: Fit, batch: Labels, repeats: str = "keep") -> Labels:
-    """The labels, gold and priors of `earlier` and `batch` together, matched by id.
+    """The labels, gold, priors and weights of `earlier` and `batch` together, matched by id.
 
     A label that both have counts once, so a cumulative export can serve as the batch. `repeats`
     settles an annotator's different labels of one item in the two, taking the batch as later.
     """
-    if "sample" in earlier.details:
+    if earlier.totals.n_labels > earlier.data.n_labels:
         raise DataError(
             "The earlier fit ran on a cluster and holds only a sample of its labels, so --from "
             "would lose the rest. Add the batch to the Parquet folder, and fit that again."
         )
-    old, new = _same_classes(earlier.data, batch, numeric=earlier.model.numeric)
+    old, new = OUTCOMES[earlier.outcome.name].align(earlier.data, batch)
     old_items, new_items, items = _union(old.items, new.items)
     old_annotators, new_annotators, annotators = _union(old.annotators, new.annotators)
     shape = (len(items), len(annotators), old.n_classes)
@@ -80,6 +80,12 @@ def merge(earlier: Fit, batch: Labels, repeats: str = "keep") -> Labels:
             has = ~np.isnan(part.item_prior[:, 0])
             prior[position[has]] = part.item_prior[has]
 
+    weight = None
+    for part, position in ((old, old_annotators), (new, new_annotators)):
+        if part.annotator_weight is not None:
+            weight = np.ones(len(annotators)) if weight is None else weight
+            weight[position] = part.annotator_weight
+
     n_known = old.n_annotators + new.n_annotators - len(annotators)
     notes = [
         f"Started from an earlier fit of {counted(old.n_labels, 'label')}, which knows "
@@ -101,6 +107,7 @@ def merge(earlier: Fit, batch: Labels, repeats: str = "keep") -> Labels:
         classes=old.classes,
         gold=gold,
         item_prior=prior,
+        annotator_weight=weight,
         dropped=dict(dropped),
         notes=tuple(dict.fromkeys([*old.notes, *new.notes, *notes])),
         source=f"{old.source} + {new.source}",
@@ -111,21 +118,3 @@ def merge(earlier: Fit, batch: Labels, repeats: str = "keep") -> Labels:
 def _union(old: pd.Index, new: pd.Index) -> tuple[np.ndarray, np.ndarray, pd.Index]:
     codes, ids = sorted_codes(pd.Series(old.append(new)))
     return codes[: len(old)], codes[len(old) :], ids
-
-
-def _same_classes(old: Labels, new: Labels, *, numeric: bool) -> tuple[Labels, Labels]:
-    """Both on one list of classes: the batch's if it has them all, or else the earlier first."""
-    if numeric:
-        values = np.union1d(old.class_values, new.class_values)
-        names = spelling.number_names(values)
-        return (
-            recoded(old, values.searchsorted(old.class_values), names),
-            recoded(new, values.searchsorted(new.class_values), names),
-        )
-    codes = class_codes(new.classes, old.classes)
-    unseen = codes < 0
-    if unseen.any() and ((back := class_codes(old.classes, new.classes)) >= 0).all():
-        return recoded(old, back, new.classes), new
-    codes[unseen] = old.n_classes + np.arange(unseen.sum())
-    classes = (*old.classes, *(name for name, add in zip(new.classes, unseen) if add))
-    return recoded(old, np.arange(old.n_classes), classes), recoded(new, codes, classes)

@@ -13,28 +13,27 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from numpy.typing import NDArray
 
 from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.errors import counted
-from bayescrowd.data.notice import Notice
 from bayescrowd.data.ordering import sorted_codes
-from bayescrowd.inference import approx
-from bayescrowd.inference.distributed import ClusterItems, connect, results, start
+from bayescrowd.decisions.new_items import item_table
+from bayescrowd.inference.approx import APPROXIMATED, Approx
+from bayescrowd.inference.distributed import ClusterApprox, connect, results, start
 from bayescrowd.inference.progress import progress_bar
-from bayescrowd.inference.settings import Settings
+from bayescrowd.inference.registry import candidates
 from bayescrowd.io import partitions
 from bayescrowd.io.answers import Answers
 from bayescrowd.io.gold import Gold, known_answers, open_gold, usable
 from bayescrowd.io.ledger import reasons
 from bayescrowd.io.options import Options
 from bayescrowd.kernels.patterns import Patterns
-from bayescrowd.models.base import Estimator, Model, item_summary
-from bayescrowd.pipeline.limits import check_size
-from bayescrowd.pipeline.run import mark_approximate
-from bayescrowd.posterior.predictor import class_probabilities
-from bayescrowd.result import tables
-from bayescrowd.result.fit import Fit, assemble, with_annotator_columns, with_details, with_warnings
+from bayescrowd.pipeline.flow import Whole, fit_labels
+from bayescrowd.pipeline.job import Job
+from bayescrowd.result.fit import Fit
+from bayescrowd.result.records import Totals
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -48,13 +47,11 @@ SAMPLE_LABELS, SAMPLE_PER_ANNOTATOR = 1_000_000, 60
 def fit_on_cluster(
     source: Path,
     items_folder: Path,
-    model: Estimator,
-    settings: Settings,
+    job: Job,
     *,
     scheduler: str,
     options: Options | None = None,
     gold: Gold | None = None,
-    recipe: Callable[..., Fit] | None = None,
     say: Callable[[str], None] = lambda text: None,
 ) -> Fit:
     """Fit every label under `source`, and write the item table to `items_folder` in parts.
@@ -63,10 +60,6 @@ def fit_on_cluster(
 
     Parameters
     ----------
-    recipe
-        `recipe(labels, settings, run=run)` makes the finished fit, by which the parts are scored.
-        It sees the sample, but the `run` that it is given fits all the labels. Without it, the
-        result is the bare fit of `model`.
     say
         Is told what became of the rows, before fitting starts.
 
@@ -76,13 +69,12 @@ def fit_on_cluster(
         The posterior and the counts in the summary are those of all the labels. Past
         `SAMPLE_LABELS`, its `data` and `items` are a sample, and it has the warning `sampled`.
     """
-    if settings.method == "nuts" or not approx.has_approximation(model):
+    recipe, settings, options = job.recipe, job.settings, options or Options()
+    if not any(isinstance(each, Approx) for each in candidates(recipe.model, settings.method)):
         raise DataError(
-            "--scheduler fits a folder by --method approx, which serves "
-            f"{', '.join(kind.name for kind in approx.FAMILIES)}. Choose among those."
+            f"--scheduler fits a folder by --method approx, which serves {APPROXIMATED}. "
+            "Choose among those."
         )
-    assert isinstance(model, Model)
-    settings, options = replace(settings, method="approx"), options or Options()
     pieces = partitions.find_pieces(source)
     known = None if gold is None else known_answers(open_gold(gold), options)
     items_folder = items_folder.resolve()
@@ -97,24 +89,19 @@ def fit_on_cluster(
             held, whole = _read(client, str(source), pieces, options, known, Path(scratch))
             sample = _sample(client, held, whole, settings.seed)
         say(_accounting(sample, whole))
-        check_size(sample)
+        recipe.check(sample)
         patterns = start(client, _lay_out, held.numbers, held)
-
-        def run_on_cluster(estimator: Estimator, data: Labels, settings: Settings) -> Fit:
-            assert isinstance(estimator, Model)
-            estimator.validate(data)
-            counts, weight = whole.labels_per_annotator, data.annotator_weight
-            items = ClusterItems(client, patterns, counts, weight)
-            posterior = approx.approximate(estimator, data, items, settings)
-            summary = approx.item_summary(estimator, posterior, Patterns.of(data))
-            groups = {"posterior": posterior, "item_summary": summary}
-            return mark_approximate(assemble(data, estimator, settings, groups))
-
-        if recipe is None:
-            fit = run_on_cluster(model, sample, settings)
-        else:
-            fit = recipe(sample, settings, run=run_on_cluster)
-        fit = _for_whole(fit, whole)
+        totals = Totals(whole.n_items, whole.n_labels, whole.n_gold)
+        fit = fit_labels(
+            sample,
+            recipe,
+            settings,
+            sampler=ClusterApprox(client, patterns, whole.labels_per_annotator),
+            whole=None
+            if totals == Totals.of(sample)
+            else Whole(totals, whole.labels_per_annotator),
+            command=job.command,
+        )
         patterns.clear()
         with progress_bar("writing items", show=settings.progress):
             held.put("fit", _without_items(fit))
@@ -206,7 +193,7 @@ def _read(
 def _gather(number: int, gather: Callable[..., Labels], held: _Held) -> _Tally:
     part = gather(number, held.get(f"gold-{number}"))
     held.put(number, part)
-    sizes = part.n_items, int((part.gold != NO_GOLD).sum())
+    sizes = part.n_items, part.n_gold
     return _Tally(
         part.annotators, part.labels_per_annotator, *sizes, dict(part.dropped), part.notes
     )
@@ -261,43 +248,16 @@ def _accounting(sample: Labels, whole: _Tally) -> str:
     return "\n".join([*lines, *whole.notes])
 
 
-def _for_whole(fit: Fit, whole: _Tally) -> Fit:
-    """Give the counts of all the labels, and say what rests on the sample alone."""
-    sample = fit.data
-    if sample.n_labels == whole.n_labels:
-        return fit
-    columns: dict[str, Any] = {"n_labels": whole.labels_per_annotator}
-    if "reason" in fit.annotators:
-        columns["reason"] = ("In the sample: " + fit.annotators["reason"]).to_numpy(dtype=object)
-    fit = with_details(
-        with_annotator_columns(fit, **columns),
-        n_items=whole.n_items,
-        n_labels=whole.n_labels,
-        n_gold=whole.n_gold,
-        rows_read=whole.n_labels + sum(whole.dropped.values()),
-        sample={"n_items": sample.n_items, "n_labels": sample.n_labels},
-    )
-    message = (
-        f"The posterior rests on all {whole.n_labels:,} labels, and the folder items has all "
-        f"{whole.n_items:,} items. Checks, verdicts, the report and the items in fit.nc rest on a "
-        f"sample of {sample.n_items:,} items with {sample.n_labels:,} labels."
-    )
-    return with_warnings(fit, Notice("sampled", message))
-
-
 def _without_items(fit: Fit) -> Fit:
     """What scoring needs, which is far quicker for each worker to load."""
-    groups = {name: node.to_dataset() for name, node in fit.idata.children.items()}
-    kept = {name: group for name, group in groups.items() if "item" not in group.dims}
     nothing = fit.data.take_items(np.zeros(fit.data.n_items, bool))
-    return replace(fit, data=nothing, idata=type(fit.idata).from_dict(kept))
+    return replace(fit, data=nothing, item_summary=xr.Dataset())
 
 
 def _write_items(number: int, held: _Held, folder: Path) -> None:
     part = held.labels(number)
     if part.n_items:
-        probability = class_probabilities(held.get("fit"), part)
-        table = tables.item_table(item_summary(probability), part)
+        table = item_table(held.get("fit"), part)
         name = f"part-{number:05}.parquet"
         # By way of the scratch folder, so that a worker that dies leaves no half of a file here.
         with partitions.replacing(folder / name, held.scratch) as draft:

@@ -1,34 +1,36 @@
 """Fit several models to the same labels, and see which predicts them best."""
 
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bayescrowd.data import NO_GOLD, DataError, Labels
-from bayescrowd.data.labels import Floats
-from bayescrowd.data.notice import FitWarning, Notice
+from bayescrowd.data import DataError, Labels
+from bayescrowd.data.notice import Notice
 from bayescrowd.decisions.scoring import score
-from bayescrowd.diagnostics.design import design_warnings
-from bayescrowd.diagnostics.predictive import add_checks
+from bayescrowd.diagnostics.convergence import NOT_CONVERGED
+from bayescrowd.diagnostics.design import check_design
 from bayescrowd.inference.settings import Settings
 from bayescrowd.io import read
 from bayescrowd.io.options import names
 from bayescrowd.models.base import Estimator, Model
-from bayescrowd.pipeline.choose import AUTO, choose
-from bayescrowd.pipeline.fit import fit_labels
-from bayescrowd.pipeline.limits import check_size, choose_method
-from bayescrowd.pipeline.run import run
-from bayescrowd.posterior import leave_one_out as loo
+from bayescrowd.pipeline.flow import fit_labels
+from bayescrowd.pipeline.job import raise_warnings
+from bayescrowd.pipeline.recipe import Recipe
+from bayescrowd.pipeline.registry import choose_recipe
+from bayescrowd.posterior.leave_one_out import leave_one_out, require_draws
 from bayescrowd.result.fit import Fit
 
-#: Estimators by the name of their row. None stands for the `auto` recipe.
-type Entrants = dict[str, Estimator | None]
-
-LOO_COLUMNS = ("elpd_loo", "se", "elpd_diff", "diff_se", "p_loo", "max_pareto_k", "n_high_k")
+#: ArviZ's columns, and what they are called here.
+ARVIZ_COLUMNS = {
+    "elpd": "elpd_loo",
+    "se": "se",
+    "elpd_diff": "elpd_diff",
+    "dse": "diff_se",
+    "p": "p_loo",
+}
+LOO_COLUMNS = (*ARVIZ_COLUMNS.values(), "max_pareto_k", "n_high_k", "n_items")
 GOLD_COLUMNS = ("accuracy", "log_loss", "rmse", "mae", "n_scored")
 
 
@@ -73,84 +75,67 @@ def compare(
         if models is not None:
             raise DataError("Fits bring their own models. Give fits, or labels and models.")
         _require_same_labels(labels)
-        table, notices = _rank(
-            zip(_row_names([f.model for f in labels], labels), labels), gold, seed
-        )
+        table, notices = _rank(zip(_row_names(labels), labels), gold, seed)
     else:
         chosen = entrants(models)
         settings = Settings(method, seed, draws, tune, chains, progress=progress)
-        data = read(labels, gold=gold, classes=classes, numeric=is_numeric(chosen))
+        data = read_for(chosen, labels, gold=gold, classes=classes)
         table, notices = compare_labels(data, chosen, settings)
-    for notice in notices:
-        warnings.warn(str(notice), FitWarning, stacklevel=2)
+    raise_warnings(notices)
     return table
 
 
-def entrants(models: str | Iterable[str | Estimator] | None) -> Entrants:
-    """The estimators that `models` names, each under a name of its own."""
+def entrants(models: str | Iterable[str | Estimator] | None) -> dict[str, Recipe]:
+    """The recipes that `models` names, by the name of their row."""
     listed = names(models) if isinstance(models, str) else list(models or ())
-    estimators = [choose(model) for model in listed if model != ""]
-    if not estimators:
+    recipes = [choose_recipe(model) for model in listed if model != ""]
+    if not recipes:
         raise DataError("Name the models to compare, as in --models hierarchical,item-response.")
-    _require_one_kind(estimators)
-    return dict(zip(_row_names(estimators), estimators))
+    _require_one_kind(recipes)
+    return dict(zip(_row_names(recipes), recipes))
 
 
-def is_numeric(chosen: Entrants) -> bool:
-    return any(estimator and estimator.numeric for estimator in chosen.values())
+def read_for(chosen: dict[str, Recipe], labels: Any, **options: Any) -> Labels:
+    """`read`, for the one outcome that the recipes share."""
+    return read(labels, **next(iter(chosen.values())).outcome.reading(), **options)
 
 
 def compare_labels(
-    data: Labels, chosen: Entrants, settings: Settings
+    data: Labels, chosen: dict[str, Recipe], settings: Settings
 ) -> tuple[pd.DataFrame, list[Notice]]:
     """The table of `compare`, and its warnings."""
-    known = np.flatnonzero(data.gold != NO_GOLD)
-    truth = pd.Series([data.classes[code] for code in data.gold[known]], data.items[known])
-    data = replace(data.with_gold(None), annotator_weight=None)
+    truth, data = data.gold_frame() if data.n_gold else None, data.with_gold(None)
     # Whatever can be refused is refused before the first model takes its minutes.
-    check_size(data, numeric=is_numeric(chosen))
-    for name, estimator in chosen.items():
-        if isinstance(estimator, Model):
-            estimator.validate(data)
-            choose_method(estimator, data, settings)
-            loo.require_draws(settings.chains * settings.draws)
-        elif truth.empty:
+    for name, recipe in chosen.items():
+        if _has_likelihood(recipe):
+            require_draws(settings.chains * settings.draws)
+        elif truth is None:
             raise _needs_gold(name)
-        elif estimator:
-            try:
-                estimator.validate(data)
-            except DataError:
-                raise DataError(
-                    f"{name} cannot be fitted without gold, and compare holds all gold back. "
-                    "Leave it out."
-                ) from None
-
-    def fits() -> Iterator[tuple[str, Fit]]:
-        for name, estimator in chosen.items():
-            if estimator is None:
-                yield name, fit_labels(data, settings, None)
-            else:
-                yield name, add_checks(run(estimator, data, settings))
-
-    table, notices = _rank(fits(), None if truth.empty else truth, settings.seed)
-    return table, [*design_warnings(data), *notices]
+        if recipe.model.needs_gold:
+            raise DataError(
+                f"{name} cannot be fitted without gold, and compare holds all gold back. "
+                "Leave it out."
+            )
+        recipe.sampler_for(data, settings)
+    fits = ((name, fit_labels(data, recipe, settings)) for name, recipe in chosen.items())
+    table, notices = _rank(fits, truth, settings.seed)
+    return table, [*check_design(data).notices, *notices]
 
 
 def _rank(
     fits: Iterable[tuple[str, Fit]], truth: Any, seed: int
 ) -> tuple[pd.DataFrame, list[Notice]]:
     rows: dict[str, dict[str, Any]] = {}
-    pointwise: dict[str, Floats] = {}
-    notices = []
+    left_out, notices = {}, []
     for name, fit in fits:
         row = rows[name] = {"warnings": " ".join(notice.code for notice in fit.warnings)}
-        notices += [notice for notice in fit.warnings if notice.code == "not_converged"]
-        if fit.is_bayesian and fit.name != AUTO:
-            found = loo.leave_one_out(fit, loo.items_to_score(fit.data, seed))
-            pointwise[name], n_high = found.elpd, int((~(found.pareto_k <= found.good_k)).sum())
-            row |= {"elpd_loo": found.elpd.sum(), "se": _se_of_sum(found.elpd)}
-            row |= {"p_loo": found.p_loo, "max_pareto_k": found.pareto_k.max()}
-            row |= {"n_high_k": n_high, "n_items": len(found.elpd)}
+        notices += [notice for notice in fit.warnings if notice.code == NOT_CONVERGED]
+        if _has_likelihood(fit):
+            model = fit.require_posterior("a log likelihood")
+            found = left_out[name] = leave_one_out(model, fit.posterior, fit.data, seed)
+            k = found.pareto_k.to_numpy()
+            n_high = int((~(k <= found.good_k)).sum())
+            row |= {"max_pareto_k": k.max(), "n_high_k": n_high, "n_items": len(k)}
             if n_high:
                 notices.append(_high_k(name, n_high, found))
         elif truth is None:
@@ -158,51 +143,51 @@ def _rank(
         if truth is not None:
             row |= {column: v for column, v in score(fit, truth).items() if column in GOLD_COLUMNS}
 
-    for name, elpd in pointwise.items():
-        gap = elpd - max(pointwise.values(), key=np.sum)
-        rows[name] |= {"elpd_diff": gap.sum(), "diff_se": _se_of_sum(gap)}
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
-    table = table.filter([*LOO_COLUMNS, "n_items", *GOLD_COLUMNS, "warnings"])
+    if left_out:
+        import arviz_stats
+
+        ranked = arviz_stats.compare(left_out, method="pseudo-BMA", round_to="none")
+        table = table.join(ranked.rename(columns=ARVIZ_COLUMNS))
+    table = table.filter([*LOO_COLUMNS, *GOLD_COLUMNS, "warnings"])
     table = table.astype({count: "Int64" for count in table if count.startswith("n_")})
     by = list(table.filter(["elpd_loo", "accuracy"]))
-    table = table.sort_values(by, ascending=False, kind="stable")
-    return table, notices
+    return table.sort_values(by, ascending=False, kind="stable"), notices
 
 
-def _se_of_sum(values: Floats) -> float:
-    return float(np.sqrt(len(values) * values.var()))
+def _has_likelihood(entrant: Recipe | Fit) -> bool:
+    return entrant.name == entrant.model.name and isinstance(entrant.model, Model)
 
 
-def _row_names(estimators: Sequence[Estimator | None], fits: Sequence[Fit] = ()) -> list[str]:
-    """Names, with the settings in which estimators of one name differ."""
-    plain = [fit.name for fit in fits] or [e.name if e else AUTO for e in estimators]
-    settings: list[Mapping[str, Any]] = [e.settings if e else {} for e in estimators]
+def _row_names(entrants: Sequence[Recipe | Fit]) -> list[str]:
+    """Names, with the settings in which entrants of one name differ."""
     found: list[str] = []
-    for name, own in zip(plain, settings):
-        others = [other for same, other in zip(plain, settings) if same == name]
-        apart = [f"{k}={v}" for k, v in own.items() if any(o.get(k) != v for o in others)]
-        found.append(f"{name} ({', '.join(apart)})" if apart else name)
+    for one in entrants:
+        others = [other.model.settings for other in entrants if other.name == one.name]
+        own = one.model.settings.items()
+        apart = [f"{k}={v}" for k, v in own if any(other.get(k) != v for other in others)]
+        found.append(f"{one.name} ({', '.join(apart)})" if apart else one.name)
         if found.count(found[-1]) > 1:
             raise DataError(f"{found[-1]} is listed twice. Name each model once.")
     return found
 
 
-def _require_one_kind(estimators: Sequence[Estimator | None]) -> None:
-    if len({bool(estimator and estimator.numeric) for estimator in estimators}) > 1:
+def _require_one_kind(entrants: Sequence[Recipe | Fit]) -> None:
+    if len(kinds := sorted({one.outcome.name for one in entrants})) > 1:
         raise DataError(
-            "A model of ratings gives densities and a model of classes gives probabilities, so "
-            "their scores cannot be compared. Compare models of one kind."
+            f"Models of {' and of '.join(kinds)} score labels in different units, so their scores "
+            "cannot be compared. Compare models of one kind."
         )
 
 
 def _require_same_labels(fits: Sequence[Fit]) -> None:
-    _require_one_kind([fit.model for fit in fits])
+    _require_one_kind(fits)
     for fit in fits[1:]:
-        parts = ("item", "annotator", "label", "gold", "classes")
+        parts = ("item", "annotator", "label", "gold", "classes", "annotator_weight")
         if not all(np.array_equal(getattr(fit.data, p), getattr(fits[0].data, p)) for p in parts):
             raise DataError(
-                f"The {fits[0].name} and {fit.name} fits are of different labels or gold, so "
-                "their scores cannot be compared. Fit both to the same input."
+                f"The {fits[0].name} and {fit.name} fits are of different labels, gold or weights, "
+                "so their scores cannot be compared. Fit both to the same input."
             )
 
 
@@ -213,10 +198,10 @@ def _needs_gold(name: str) -> DataError:
     )
 
 
-def _high_k(name: str, n_high: int, found: loo.LeftOut) -> Notice:
+def _high_k(name: str, n_high: int, found: Any) -> Notice:
     return Notice(
         "high_pareto_k",
-        f"For {name}, {n_high:,} of {len(found.elpd):,} items have a Pareto k above "
+        f"For {name}, {n_high:,} of {found.n_data_points:,} items have a Pareto k above "
         f"{found.good_k:.2f}, so its elpd_loo may be too kind. Such items sway the fit, usually "
         "because their annotators gave few other labels. More draws may help; otherwise trust "
         "only large differences, or compare on --gold.",

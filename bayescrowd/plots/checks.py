@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from bayescrowd.data import DataError
-from bayescrowd.diagnostics.predictive import Check, checks
+from bayescrowd.diagnostics.predictive import Check
 from bayescrowd.plots import style
 from bayescrowd.result.fit import Fit
 
@@ -35,7 +35,7 @@ def plot_check(check: Check | Fit, name: str = "patterns", *, ax: Axes | None = 
         Of many cases, those furthest from what the model expects are drawn.
     """
     if isinstance(check, Fit):
-        found = {each.name: each for each in checks(check)}
+        found = {each.name: each for each in check.checks}
         if name not in found:
             raise DataError(
                 f"A {check.name} fit has no check {name!r}. "

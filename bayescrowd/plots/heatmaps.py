@@ -59,7 +59,7 @@ def plot_confusability(fit: Fit, *, most: int = 25, ax: Axes | None = None) -> A
     most : int
         How many items to draw.
     """
-    summary = fit.idata["item_summary"]
+    summary = fit.item_summary
     requirements.require(
         fit, "confusability" in summary, "item confusability", "Fit minimax or minimax-descent."
     )

@@ -10,9 +10,9 @@ from bayescrowd.result.fit import Fit
 def plot_objective(fit: Fit, *, ax: Axes | None = None) -> Axes:
     """Draw the objective of minimax-descent, or the log likelihood of EM, by iteration."""
     requirements.require(
-        fit, "trace" in fit.idata.children, "objective", "Fit minimax-descent or dawid-skene-em."
+        fit, "trace" in fit.groups, "objective", "Fit minimax-descent or dawid-skene-em."
     )
-    ((name, values),) = fit.idata["trace"].to_dataset().items()
+    ((name, values),) = fit.groups["trace"].items()
     ax = style.axes(ax)
     ax.plot(values["iteration"], values, color=style.BLUE, marker="." if len(values) <= 60 else "")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))

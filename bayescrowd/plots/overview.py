@@ -5,9 +5,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
-from bayescrowd.decisions.acceptance import ROUNDING, percent, trade_off
+from bayescrowd.data.wording import percent
+from bayescrowd.decisions.acceptance import ROUNDING, trade_off
 from bayescrowd.decisions.task import Task, describe_task
-from bayescrowd.diagnostics.verdicts import DROP, KEEP, REVIEW, UNKNOWN, verdicts
+from bayescrowd.diagnostics.verdicts import DROP, KEEP, REVIEW, UNKNOWN
 from bayescrowd.plots import requirements, style
 from bayescrowd.result.fit import Fit
 
@@ -79,8 +80,8 @@ def plot_accuracy(fit: Fit, *, ax: Axes | None = None) -> Axes:
 
     Up to 25 annotators get a row each, with an interval. More are placed by their number of labels.
     """
-    name = "noise" if fit.model.numeric else "accuracy"
-    table = verdicts(fit).sort_values(name, ascending=not fit.model.numeric, kind="stable")
+    name, is_share = fit.outcome.measure
+    table = fit.annotators.sort_values(name, ascending=is_share, kind="stable")
     few = len(table) <= FEW_ANNOTATORS
     place = np.arange(len(table)) if few else table["n_labels"].clip(lower=1).to_numpy()
     ax = style.axes(ax)
@@ -109,7 +110,7 @@ def plot_accuracy(fit: Fit, *, ax: Axes | None = None) -> Axes:
             ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         ax.xaxis.set_major_formatter("{x:,.0f}")
         style.titles(ax, x="Labels given", y=name.capitalize())
-    if not fit.model.numeric:
+    if is_share:
         style.percent(ax, "x" if few else "y")
     style.legend_above(ax, f"Annotators by {name} and verdict", columns=4)
     return ax

@@ -18,7 +18,7 @@ def require(fit: Fit, has: bool, what: str, remedy: str) -> None:
 
 
 def require_classes(fit: Fit) -> None:
-    require(fit, not fit.model.numeric, "classes", "Fit a model of class labels.")
+    require(fit, fit.has_classes, "classes", "Fit a model of class labels.")
 
 
 def draws(fit: Fit, name: str) -> Floats:

@@ -9,11 +9,8 @@ from numpy.typing import NDArray
 from bayescrowd.data import NO_GOLD, Labels
 from bayescrowd.data.errors import counted
 from bayescrowd.data.labels import Floats
-from bayescrowd.kernels.patterns import Patterns
-from bayescrowd.models.base import Model
-from bayescrowd.models.draws import each_draw, interval_bounds
+from bayescrowd.models.draws import interval_bounds
 from bayescrowd.plots import requirements, style
-from bayescrowd.result.catalogue import SavedModel
 from bayescrowd.result.fit import Fit
 
 LONGEST_PATTERN, DRAWS = 12, 400
@@ -104,15 +101,9 @@ def _intervals(
     fit: Fit, data: Labels, items: NDArray[np.intp], target: NDArray[np.intp], shown: Floats
 ) -> Floats | None:
     """Low and high for these items, if the probabilities shown are the model's own."""
-    if not isinstance(fit.model, Model) or isinstance(fit.model, SavedModel):
+    if not fit.is_bayesian:
         return None
-    patterns = Patterns.of(data)
-    sample = np.array(
-        [
-            fit.model.pattern_posterior(params, patterns)[1][patterns.of_item[items], target]
-            for params in each_draw(fit.posterior, DRAWS)
-        ]
-    )
+    sample = np.array([p[items, target] for _, p in fit.predictor.by_draw(data, DRAWS)])
     # Calibration and averaging move the probabilities, and the draws then describe another number.
     if np.abs(sample.mean(axis=0) - shown).max() > 0.02:
         return None

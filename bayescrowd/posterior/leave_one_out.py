@@ -1,18 +1,17 @@
-"""How well a fit predicts the labels of an item that it has not seen."""
+"""How well a posterior predicts the labels of an item that it has not seen."""
 
 import warnings
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import xarray as xr
-from numpy.typing import NDArray
 from scipy.special import logsumexp
 
 from bayescrowd.data import DataError, Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.models.base import Model
 from bayescrowd.models.draws import SAMPLE_DIMS
-from bayescrowd.result.fit import Fit
 
 #: ArviZ holds several arrays of draws × items, so larger data are scored on a sample.
 MOST_ITEMS = 10_000
@@ -20,21 +19,12 @@ LEAST_DRAWS = 40
 EFFICIENCY_ITEMS = 50
 
 
-class LeftOut(NamedTuple):
-    """Each item's expected log predictive density and Pareto k, with the k that is still good."""
-
-    elpd: Floats
-    pareto_k: Floats
-    good_k: float
-    p_loo: float
-
-
-def items_to_score(data: Labels, seed: int) -> NDArray[np.bool_]:
-    """The items that have labels, or `MOST_ITEMS` of them at random."""
-    chosen = np.random.default_rng(seed).permutation(np.flatnonzero(data.labels_per_item))
-    keep = np.zeros(data.n_items, dtype=bool)
-    keep[chosen[:MOST_ITEMS]] = True
-    return keep
+def log_likelihood(model: Model, posterior: xr.Dataset, data: Labels) -> Floats:
+    """Of each item's labels `(chain, draw, item)`, with every item effect integrated out."""
+    values = np.empty((*(posterior.sizes[dim] for dim in SAMPLE_DIMS), data.n_items))
+    for slot, row in zip(values.reshape(-1, data.n_items), model.item_loglik(posterior, data)):
+        slot[:] = row
+    return values
 
 
 def require_draws(n_draws: int) -> None:
@@ -45,18 +35,21 @@ def require_draws(n_draws: int) -> None:
         )
 
 
-def leave_one_out(fit: Fit, keep: NDArray[np.bool_]) -> LeftOut:
-    """PSIS-LOO for the items where `keep` holds, with every item effect integrated out."""
+def leave_one_out(model: Model, posterior: xr.Dataset, data: Labels, seed: int) -> Any:
+    """ArviZ's pointwise PSIS-LOO for the items that have labels, or `MOST_ITEMS` of them."""
     import arviz_stats
     from arviz_stats.base import array_stats
 
-    assert isinstance(fit.model, Model)
-    n_draws = fit.posterior.sizes["chain"] * fit.posterior.sizes["draw"]
+    n_draws = posterior.sizes["chain"] * posterior.sizes["draw"]
     require_draws(n_draws)
-    values = np.array(list(fit.model.item_loglik(fit.posterior, fit.data.take_items(keep))))
+    keep = np.zeros(data.n_items, dtype=bool)
+    labelled = np.flatnonzero(data.labels_per_item)
+    keep[np.random.default_rng(seed).permutation(labelled)[:MOST_ITEMS]] = True
+    values = log_likelihood(model, posterior, data.take_items(keep))
     # Items with the same votes are smoothed once.
-    _, first, same = np.unique(values[[0, -1]], return_index=True, return_inverse=True, axis=1)
-    values = values[:, first].reshape(fit.posterior.sizes["chain"], -1, len(first))
+    ends = values[[0, -1], [0, -1]]
+    _, first, same = np.unique(ends, return_index=True, return_inverse=True, axis=1)
+    values = values[..., first]
     group = xr.Dataset({"labels": ((*SAMPLE_DIMS, "item"), values)})
     # Left to itself, ArviZ would work out the efficiency of every cell of every table.
     some = values[..., :: 1 + len(first) // EFFICIENCY_ITEMS]
@@ -69,6 +62,15 @@ def leave_one_out(fit: Fit, keep: NDArray[np.bool_]) -> LeftOut:
             pointwise=True,
             reff=min(1.0, float(efficiency)),
         )
-    elpd, pareto_k = found.elpd_i.to_numpy()[same], found.pareto_k.to_numpy()[same]
+    elpd = found.elpd_i.to_numpy()[same]
     in_sample = logsumexp(values, axis=(0, 1), b=1 / n_draws)[same]
-    return LeftOut(elpd, pareto_k, found.good_k, float((in_sample - elpd).sum()))
+    return replace(
+        found,
+        elpd=float(elpd.sum()),
+        se=float(np.sqrt(len(elpd) * elpd.var())),
+        p=float((in_sample - elpd).sum()),
+        n_data_points=len(elpd),
+        elpd_i=xr.DataArray(elpd, dims="item"),
+        pareto_k=xr.DataArray(found.pareto_k.to_numpy()[same], dims="item"),
+        log_weights=None,
+    )

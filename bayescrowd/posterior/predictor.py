@@ -1,102 +1,159 @@
-"""Class probabilities for any labels under a fit, without sampling again."""
+"""The one way from draws to the probability of each item's true class."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
-from bayescrowd.calibration.correction import Correction
-from bayescrowd.data import NO_GOLD, DataError, Labels
+from bayescrowd.data import NO_GOLD, Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.kernels.patterns import Patterns
-from bayescrowd.models.base import Model
-from bayescrowd.models.draws import SAMPLE_DIMS, Params, each_draw
-from bayescrowd.result.fit import Fit
-from bayescrowd.result.members import members
+from bayescrowd.kernels.without_annotator import Moments, moments
+from bayescrowd.models.base import Estimator, Model
+from bayescrowd.models.draws import ITEM_DRAWS, Params, each_draw
+from bayescrowd.posterior.annotators import SLIP, mean_confusion, mean_of
 
 #: The most draws that predictions of held-out gold use.
-MOST_DRAWS = 400
+HELD_OUT_DRAWS = 400
 
 
-def class_probabilities(fit: Fit, data: Labels, *, draws: int | None = None) -> Floats:
-    """Probabilities `(item, class)` for `data`, on the same footing as the fit's own.
+class Member(NamedTuple):
+    """One of the models that a fit averages, with its posterior and its share in the average."""
 
-    `data` has the fit's classes. Annotators are matched by id, and those that the fit has not
-    seen are drawn from its population. Any averaging, discount or calibration is applied.
-    `draws` trades precision for time.
+    name: str
+    model: Estimator
+    posterior: xr.Dataset
+    weight: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """Scores any labels that have the fit's classes, one draw at a time.
+
+    Annotators are matched by id, and those that the fit has not seen are drawn from its
+    population. Nothing here is calibrated.
+
+    Attributes
+    ----------
+    members : tuple of Member
+        The first is the main one, whose posterior the fit shows.
+    annotators : Index
+    weight : shape (annotator,), optional
+        The weights that came with the fitted labels. Labels that bring their own keep those.
+    discount : shape (annotator,), optional
+        A further factor for annotators who share their evidence.
+    seed : int
     """
-    if not isinstance(fit.model, Model) or fit.model.numeric:
-        raise DataError(f"A {fit.name} fit cannot score new items. Fit a Bayesian class model.")
-    data = _with_weights_of(fit, data)
-    patterns = Patterns.of(data)
-    average = np.zeros((len(patterns.count), data.n_classes))
-    for model, posterior, weight in members(fit):
-        assert isinstance(model, Model)
-        n_draws = draws or posterior.attrs.get("item_draws", model.scoring_draws)
-        total = np.asarray(sum(_by_draw(fit, model, posterior, data, patterns, n_draws)))
-        average += weight * total / total.sum(axis=1, keepdims=True)
-    probability = average[patterns.of_item]
-    if "calibration" not in fit.details:
-        return probability
-    return Correction(**fit.details["calibration"]["correction"])(probability, data)
 
+    members: tuple[Member, ...]
+    annotators: pd.Index
+    weight: Floats | None
+    discount: Floats | None
+    seed: int
 
-def without_own_gold(fit: Fit) -> Floats:
-    """Uncalibrated probabilities `(gold item, class)`, each as if that item had not been gold.
+    @classmethod
+    def of(
+        cls, members: tuple[Member, ...], data: Labels, discount: Floats | None, seed: int
+    ) -> Self:
+        return cls(members, data.annotators, data.annotator_weight, discount, seed)
 
-    Dividing the posterior by the probability of one item's gold takes that gold out of it. This
-    is done by truncated importance sampling (Ionides, 2008), so nothing is fitted again.
-    """
-    known = fit.data.gold != NO_GOLD
-    data, truth = fit.data.take_items(known).with_gold(None), fit.data.gold[known]
-    patterns = Patterns.of(data, merge=False)
-    average = np.zeros((data.n_items, data.n_classes))
-    for model, posterior, weight in members(fit):
-        assert isinstance(model, Model)
+    @property
+    def main(self) -> Member:
+        return self.members[0]
 
-        def weighted(model: Model = model, posterior: xr.Dataset = posterior) -> Iterator[Floats]:
-            for shares in _by_draw(fit, model, posterior, data, patterns, MOST_DRAWS):
+    def probabilities(self, data: Labels, *, draws: int | None = None) -> Floats:
+        """The members' average `(item, class)`. `draws` trades precision for time."""
+        # Draws of an effect for each item tell apart items that have the same votes.
+        by_item = "item" in self.main.posterior.dims
+        patterns = Patterns.of(self.weighed(data), merge=not by_item)
+        average = np.zeros((len(patterns.count), data.n_classes))
+        for member in self.members:
+            usual = None if by_item else _bayesian(member).scoring_draws
+            n_draws = draws or member.posterior.attrs.get(ITEM_DRAWS, usual)
+            total = np.zeros(average.shape)
+            for _, shares in self._by_pattern(member, data, patterns, n_draws):
+                total += shares
+            average += member.weight * total / total.sum(axis=1, keepdims=True)
+        return average[patterns.of_item]
+
+    def by_draw(self, data: Labels, draws: int) -> Iterator[tuple[Params, Floats]]:
+        """Some draws of the main member, each with the probabilities `(item, class)` given it."""
+        patterns = Patterns.of(self.weighed(data))
+        for params, shares in self._by_pattern(self.main, data, patterns, draws):
+            yield params, shares[patterns.of_item]
+
+    def without_own_gold(self, data: Labels) -> Floats:
+        """Probabilities `(gold item, class)` of fitted items, each as if it had not been gold.
+
+        Dividing the posterior by the probability of one item's gold takes that gold out of it.
+        This is done by truncated importance sampling (Ionides, 2008), so nothing is fitted again.
+        """
+        known = data.gold != NO_GOLD
+        hidden, truth = data.take_items(known).with_gold(None), data.gold[known]
+        patterns = Patterns.of(self.weighed(hidden), merge=False)
+
+        def reweighted(member: Member) -> Iterator[Floats]:
+            for _, shares in self._by_pattern(member, hidden, patterns, HELD_OUT_DRAWS):
                 yield shares / np.maximum(shares[np.arange(len(truth)), truth], 1e-100)[:, None]
 
-        sizes = [shares.sum(axis=1) for shares in weighted()]
-        cap = np.mean(sizes, axis=0) * np.sqrt(len(sizes))
-        capped = (p * np.minimum(1, cap / size)[:, None] for p, size in zip(weighted(), sizes))
-        total = np.asarray(sum(capped))
-        average += weight * total / total.sum(axis=1, keepdims=True)
-    return average
+        average = np.zeros((hidden.n_items, hidden.n_classes))
+        for member in self.members:
+            sizes = [shares.sum(axis=1) for shares in reweighted(member)]
+            cap = np.mean(sizes, axis=0) * np.sqrt(len(sizes))
+            total = np.zeros(average.shape)
+            for shares, size in zip(reweighted(member), sizes):
+                total += shares * np.minimum(1, cap / size)[:, None]
+            average += member.weight * total / total.sum(axis=1, keepdims=True)
+        return average
+
+    def without_own_labels(self, data: Labels) -> Moments:
+        """Each fitted annotator's labels against the probabilities that the others alone give.
+
+        This takes posterior means in place of draws, so it serves point estimates too.
+        """
+        prevalence = np.maximum(mean_of(self.main.posterior, "prevalence"), SLIP)
+        return moments(prevalence, mean_confusion(self.main.posterior), self.weighed(data))
+
+    def weighed(self, data: Labels) -> Labels:
+        """`data` with the weights by which the members count each annotator's labels."""
+        position = self.annotators.get_indexer(data.annotators)
+        if data.annotator_weight is None and self.weight is not None:
+            data = replace(data, annotator_weight=np.append(self.weight, 1.0)[position])
+        if self.discount is None:
+            return data
+        return data.discounted(np.append(self.discount, 1.0)[position])
+
+    def parameters(self, member: Member, data: Labels, draws: int | None) -> Iterator[Params]:
+        """A member's draws, with the annotators of `data` in place of the fit's."""
+        if data.annotators.equals(self.annotators):
+            yield from each_draw(member.posterior, draws)
+            return
+        rng, n_known = np.random.default_rng(self.seed), len(self.annotators)
+        position = self.annotators.get_indexer(data.annotators)
+        n_new = int((unseen := position < 0).sum())
+        position[unseen] = n_known + np.arange(n_new)
+        personal = [str(n) for n, v in member.posterior.items() if v.dims[2:3] == ("annotator",)]
+        for number, params in enumerate(each_draw(member.posterior, draws)):
+            new = _bayesian(member).new_annotators(params, max(1, n_new), rng)
+            # Known annotators take turns to lend a newcomer what the model does not draw.
+            lender = np.where(unseen, (position + number) % n_known, position)
+            yield {**params} | {
+                name: np.concatenate([params[name], new[name]])[position]
+                if name in new
+                else params[name][lender]
+                for name in personal
+            }
+
+    def _by_pattern(
+        self, member: Member, data: Labels, patterns: Patterns, draws: int | None
+    ) -> Iterator[tuple[Params, Floats]]:
+        for params in self.parameters(member, data, draws):
+            yield params, _bayesian(member).class_posterior(params, patterns)
 
 
-def _with_weights_of(fit: Fit, data: Labels) -> Labels:
-    if fit.data.annotator_weight is None:
-        return replace(data, annotator_weight=None)
-    position = fit.data.annotators.get_indexer(data.annotators)
-    return replace(data, annotator_weight=np.append(fit.data.annotator_weight, 1.0)[position])
-
-
-def _by_draw(
-    fit: Fit,
-    model: Model,
-    posterior: xr.Dataset,
-    data: Labels,
-    patterns: Patterns,
-    draws: int | None,
-) -> Iterator[Floats]:
-    """Each pattern's class posterior under each draw."""
-    for params in matched_draws(fit, model, posterior, data, draws):
-        yield model.pattern_posterior(params, patterns)[1]
-
-
-def matched_draws(
-    fit: Fit, model: Model, posterior: xr.Dataset, data: Labels, draws: int | None
-) -> Iterator[Params]:
-    """Draws for the annotators of `data`: known ones by id, and others from the population."""
-    rng = np.random.default_rng(fit.settings.seed)
-    position = fit.data.annotators.get_indexer(data.annotators)
-    unseen = position < 0
-    position[unseen] = fit.data.n_annotators + np.arange(unseen.sum())
-    by_annotator = {n for n, v in posterior.items() if "annotator" in v.dims[len(SAMPLE_DIMS) :]}
-    for params in each_draw(posterior, draws):
-        new = model.new_annotators(params, max(1, int(unseen.sum())), rng)
-        matched = {name: np.concatenate([params[name], new[name]])[position] for name in new}
-        yield {name: v for name, v in params.items() if name not in by_annotator} | matched
+def _bayesian(member: Member) -> Model:
+    assert isinstance(member.model, Model)
+    return member.model

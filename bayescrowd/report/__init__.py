@@ -1,5 +1,1 @@
-"""The HTML report, and a fit's display in a notebook."""
-
-from bayescrowd.report.page import notebook_html, write_report
-
-__all__ = ["notebook_html", "write_report"]
+"""The HTML report, and the sentences and tables that the terminal and a notebook share."""

@@ -6,15 +6,10 @@ import shlex
 from dataclasses import fields
 from typing import Any
 
-from bayescrowd.data import NO_GOLD
+from bayescrowd.inference.registry import SAMPLERS
 from bayescrowd.inference.settings import Settings
 from bayescrowd.result.fit import Fit
 
-_METHODS = {
-    "nuts": "NUTS, {chains} chains of {draws:,} draws after {tune:,} warm-up steps",
-    "approx": "An approximate posterior, in place of sampling",
-    "point": "A point estimate, with no posterior",
-}
 _USUAL = {"target": 0.95, "group_by": "group"}
 
 
@@ -24,13 +19,13 @@ def describe(fit: Fit) -> dict[str, Any]:
     facts = {"Model": f"{fit.name}. {about}"}
     if fit.name != fit.model.name:
         facts = {"Model": fit.name, "Main member": f"{fit.model.name}. {about}"}
-    if len(members := fit.details.get("members", [])) > 1:
+    if len(members := [member.name for member in fit.predictor.members]) > 1:
         facts["Averaged over"] = ", ".join(members)
-    facts["Fitted by"] = _METHODS[settings.method].format(**vars(settings))
+    facts["Fitted by"] = SAMPLERS[settings.method].describe(settings)
     if fit.model.settings:
         facts["Settings"] = ", ".join(f"{k}={v}" for k, v in fit.model.settings.items())
     facts["Seed"] = str(settings.seed)
-    command = fit.details.get("command")
+    command = fit.command
     return {"facts": facts, "command": command or _command(fit), "recorded": command is not None}
 
 
@@ -42,16 +37,16 @@ def _command(fit: Fit) -> str:
         for field in fields(fit.model):
             if field.name in fit.model.settings and getattr(fit.model, field.name) != field.default:
                 words += ["--set", f"{field.name}={getattr(fit.model, field.name)}"]
-        if "calibration" in fit.details:
+        if fit.calibration:
             words.append("--calibrate")
     if fit.is_bayesian:
         words += ["--method", settings.method]
     for name in ("seed", "draws", "tune", "chains", "interval"):
         if getattr(settings, name) != getattr(Settings, name):
             words += [f"--{name}", str(getattr(settings, name))]
-    if not fit.model.numeric:
+    if fit.has_classes:
         words += ["--classes", ",".join(data.classes)]
-    if (data.gold != NO_GOLD).any():
+    if data.n_gold:
         words += ["--gold", "GOLD"]
     if data.item_prior is not None:
         words += ["--prior", "PRIOR"]

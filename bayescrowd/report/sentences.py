@@ -3,17 +3,17 @@
 from collections import Counter
 
 from bayescrowd.data.errors import counted
-from bayescrowd.decisions.acceptance import Decisions, about, against_majority, decide, percent
-from bayescrowd.diagnostics.verdicts import VERDICTS, verdicts
-from bayescrowd.posterior.annotators import shows_accuracy
+from bayescrowd.data.wording import about, percent, share
+from bayescrowd.decisions.acceptance import Decisions, against_majority
+from bayescrowd.diagnostics.verdicts import VERDICTS
+from bayescrowd.inference.registry import SAMPLERS
 from bayescrowd.result.fit import Fit
 
 USUAL_CONFIDENCE = 0.9
-METHODS = {"nuts": "sampled with NUTS", "approx": "approximate", "point": "a point estimate"}
 
 
 def scope(fit: Fit) -> str:
-    summary, noun = fit.summary, "rating" if fit.model.numeric else "label"
+    summary, noun = fit.summary, fit.outcome.noun
     return (
         f"{counted(summary['n_labels'], noun)} of {counted(summary['n_items'], 'item')} by "
         f"{counted(summary['n_annotators'], 'annotator')}"
@@ -21,17 +21,7 @@ def scope(fit: Fit) -> str:
 
 
 def method(fit: Fit) -> str:
-    return f"{fit.name} model, {METHODS[fit.settings.method]}"
-
-
-def answer(fit: Fit) -> list[str]:
-    """What the labels are worth, and who to keep."""
-    if fit.model.numeric:
-        return [values(fit), annotators(fit)]
-    lines = [all_labels(fit, decide(fit))]
-    if fit.is_bayesian:
-        lines.append(sure_labels(decide(fit, USUAL_CONFIDENCE), USUAL_CONFIDENCE))
-    return [*lines, majority(fit), annotators(fit)]
+    return f"{fit.name} model, {SAMPLERS[fit.settings.method].epithet}"
 
 
 def all_labels(fit: Fit, everything: Decisions) -> str:
@@ -46,9 +36,9 @@ def all_labels(fit: Fit, everything: Decisions) -> str:
         f"{everything.accepted:,} to be wrong "
         f"({percent(everything.interval)} interval {low:,.0f} to {high:,.0f})"
     )
-    if not shows_accuracy(fit):
+    if not fit.identified:
         return f"{text}. This is a guess, since the labels cannot show who is accurate."
-    if "calibration" not in fit.details:
+    if fit.calibration is None:
         return f"{text}. That is a best case, for annotators who err independently."
     return f"{text}."
 
@@ -77,23 +67,20 @@ def majority(fit: Fit) -> str:
 
 
 def annotators(fit: Fit) -> str:
-    counts = Counter(verdicts(fit)["verdict"])
+    counts = Counter(fit.annotators["verdict"])
     actions = ("to keep", "to review", "to drop", "unknown")
     parts = [f"{counts[v]:,} {action}" for v, action in zip(VERDICTS, actions) if counts[v]]
     return f"Annotators: {', '.join(parts)}."
 
 
+def typical_margin(fit: Fit) -> float:
+    """Half the width of the median interval for an item's value."""
+    return float(((fit.items["value_high"] - fit.items["value_low"]) / 2).median())
+
+
 def values(fit: Fit) -> str:
-    items = fit.items
-    margin = ((items["value_high"] - items["value_low"]) / 2).median()
+    items, margin = fit.items, typical_margin(fit)
     return (
         f"Values run from {items['value'].min():.4g} to {items['value'].max():.4g}. A typical one "
         f"is known to within {margin:.2g} either way ({percent(fit.settings.interval)} interval)."
     )
-
-
-def share(part: float, whole: float) -> str:
-    """A percentage that reads 0% or 100% only if it is."""
-    if part in (0, whole) or 0.01 <= part / whole <= 0.99:
-        return f"{part / whole if whole else 0:.0%}"
-    return f"{min(max(part / whole, 0.001), 0.999):.1%}"

@@ -1,15 +1,15 @@
 """The report's tables, as text cells. Long ones keep the rows that matter most."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bayescrowd.data import NO_GOLD
-from bayescrowd.decisions.acceptance import Decisions, about, against_majority, percent
+from bayescrowd.data.wording import about, percent, share
+from bayescrowd.decisions.acceptance import Decisions, against_majority
 from bayescrowd.diagnostics.verdicts import DROP, KEEP, REVIEW, UNKNOWN
-from bayescrowd.report.sentences import share
 from bayescrowd.result.fit import Fit
 
 MOST_ROWS = 1000
@@ -73,8 +73,6 @@ def spans(low: Iterable[float], high: Iterable[float], form: str = ".0%") -> lis
 
 def items(fit: Fit, decided: Decisions | None, most: int = MOST_ROWS) -> Table:
     """The least sure items. Up to half the rows go first to those that overturn the majority."""
-    if fit.model.numeric:
-        return _values(fit, most)
     data, confidence = fit.data, fit.items["confidence"].to_numpy()
     differs, _ = against_majority(fit)
     order = np.argsort(confidence, kind="stable")
@@ -122,7 +120,7 @@ def _decision(label: Any, likeliest: Any, gold: bool, differs: bool) -> Cell:
     return Cell("accept, against majority" if differs else "accept", badge="good")
 
 
-def _values(fit: Fit, most: int) -> Table:
+def values(fit: Fit, most: int = MOST_ROWS) -> Table:
     width = (fit.items["value_high"] - fit.items["value_low"]).to_numpy()
     rows = fit.items.iloc[np.argsort(-width, kind="stable")[:most]]
     columns = {
@@ -134,8 +132,12 @@ def _values(fit: Fit, most: int) -> Table:
     return table("items", "Items, least sure first", columns, fit.data.n_items)
 
 
-def annotators(fit: Fit, judged: pd.DataFrame) -> Table:
-    """Those who need action first, and among them those who gave most labels."""
+def annotators(fit: Fit, further: Mapping[str, str]) -> Table:
+    """Those who need action first, and among them those who gave most labels.
+
+    `further` gives the format of each column to show besides the outcome's measure.
+    """
+    judged, measure = fit.annotators, fit.outcome.measure
     badges = {DROP: "bad", REVIEW: "warn", KEEP: "good", UNKNOWN: "plain"}
     urgency = judged["verdict"].map({verdict: at for at, verdict in enumerate(badges)})
     rows = judged.iloc[np.lexsort((-judged["n_labels"], urgency))[:MOST_ROWS]]
@@ -144,16 +146,11 @@ def annotators(fit: Fit, judged: pd.DataFrame) -> Table:
         "Verdict": [Cell(verdict, badge=badges[verdict]) for verdict in rows["verdict"]],
         "Labels": numbers(rows["n_labels"]),
     }
-    for name, form in (("accuracy", ".0%"), ("noise", ".3g")):
-        if name in rows:
-            columns[name.capitalize()] = numbers(rows[name], form)
-            if fit.is_bayesian:
-                columns[_interval(fit)] = spans(rows[f"{name}_low"], rows[f"{name}_high"], form)
-            break
-    further = {"sensitivity": ".0%", "specificity": ".0%", "leniency": "+.2f", "precision": ".2f"}
-    for name, form in (
-        further | ({"bias": "+.3g", "gain": ".2f"} if fit.model.numeric else {})
-    ).items():
+    columns[measure.name.capitalize()] = numbers(rows[measure.name], measure.form)
+    if fit.is_bayesian:
+        bounds = rows[f"{measure.name}_low"], rows[f"{measure.name}_high"]
+        columns[_interval(fit)] = spans(*bounds, measure.form)
+    for name, form in further.items():
         if name in rows:
             columns[name.capitalize()] = numbers(rows[name], form)
     columns["Reason"] = texts(rows["reason"], width=240)

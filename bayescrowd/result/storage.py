@@ -3,25 +3,34 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import h5py
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from bayescrowd.calibration.fitting import Calibration
 from bayescrowd.data import DataError, Labels
 from bayescrowd.data.notice import Notice
+from bayescrowd.diagnostics.convergence import Convergence
+from bayescrowd.diagnostics.dependence import Dependence
+from bayescrowd.diagnostics.predictive import Check
+from bayescrowd.inference.sampler import Approximation
 from bayescrowd.inference.settings import Settings
 from bayescrowd.io.staging import staged
-from bayescrowd.models.base import Estimator
+from bayescrowd.posterior.predictor import Member, Predictor
+from bayescrowd.result import custom_models
 from bayescrowd.result.catalogue import describe, restore
+from bayescrowd.result.groups import check_table, group_name
+from bayescrowd.result.migrations import MIGRATIONS, Groups, Json
+from bayescrowd.result.records import Records, Totals
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = len(MIGRATIONS) + 1
 
 _ARRAYS = {
     "item": ("row",),
@@ -32,40 +41,27 @@ _ARRAYS = {
     "prior_rate": ("class_code",),
     "annotator_weight": ("annotator_code",),
 }
+#: The records that are flat tuples of JSON values.
+_FLAT: dict[str, Callable[..., Any]] = {
+    "totals": Totals,
+    "dependence": Dependence,
+    "approximation": Approximation,
+    "convergence": Convergence,
+}
 # HDF5 checks no text, and can hang on damage. So the file ends with this mark and the SHA-256
 # of all before it, which netCDF readers ignore.
 _MARK = b"bayescrowd sha256 "
 _SEAL_SIZE = len(_MARK) + hashlib.sha256().digest_size
 
 
-class Parts(NamedTuple):
-    """The fields of a `Fit`."""
-
-    data: Labels
-    model: Estimator
-    settings: Settings
-    idata: xr.DataTree
-    warnings: tuple[Notice, ...]
-    details: Mapping[str, Any]
-
-
-def save(parts: Parts, path: str | os.PathLike[str]) -> None:
-    data = parts.data
+def save(records: Records, idata: xr.DataTree, path: str | os.PathLike[str]) -> None:
+    data, main, tree = records.data, records.predictor.main, idata.copy()
     arrays = {name: (dims, getattr(data, name)) for name, dims in _ARRAYS.items()}
-    record = {
-        "model": describe(parts.model),
-        "settings": {
-            f.name: getattr(parts.settings, f.name) for f in fields(Settings) if f.compare
-        },
-        "warnings": parts.warnings,
-        "details": parts.details,
-        "classes": data.classes,
-        "dropped": dict(data.dropped),
-        "notes": data.notes,
-        "source": data.source,
-    }
-    tree = parts.idata.copy()
+    arrays["discount"] = (("annotator_code",), records.predictor.discount)
     tree["labels"] = xr.Dataset({name: a for name, a in arrays.items() if a[1] is not None})
+    tables, notices = custom_models.in_place_of_code(main.model, main.posterior)
+    tree["posterior"] = tree["posterior"].to_dataset().assign(tables)
+    record = _as_json(records) | {"warnings": list(dict.fromkeys([*records.warnings, *notices]))}
     tree.attrs = {"format_version": FORMAT_VERSION, "bayescrowd": json.dumps(record, default=plain)}
     # In memory first, because HDF5 does not fail cleanly on a full disk.
     content = tree.to_netcdf(engine="h5netcdf")
@@ -74,37 +70,79 @@ def save(parts: Parts, path: str | os.PathLike[str]) -> None:
         file.writelines([content, _MARK, hashlib.sha256(content).digest()])
 
 
+def load(path: str | os.PathLike[str]) -> Records:
+    version = _checked_version(Path(path))
+    tree = xr.load_datatree(path, engine="h5netcdf")
+    record = json.loads(tree.attrs["bayescrowd"])
+    groups = {name: node.to_dataset() for name, node in tree.children.items()}
+    for migrate in MIGRATIONS[version - 1 :]:
+        record, groups = migrate(record, groups)
+    return _from_json(record, groups)
+
+
 def plain(value: Any) -> Any:
     """A NumPy value as a JSON one."""
     return np.asarray(value).tolist()
 
 
-def load(path: str | os.PathLike[str]) -> Parts:
-    _check(Path(path))
-    tree = xr.load_datatree(path, engine="h5netcdf")
-    record = json.loads(tree.attrs["bayescrowd"])
-    groups = {name: node.to_dataset() for name, node in tree.children.items()}
-    arrays = groups.pop("labels")
+def _as_json(records: Records) -> Json:
+    data, settings = records.data, records.settings
+    return {
+        "name": records.name,
+        "settings": {f.name: getattr(settings, f.name) for f in fields(Settings) if f.compare},
+        "command": records.command,
+        "classes": data.classes,
+        "dropped": dict(data.dropped),
+        "notes": data.notes,
+        "source": data.source,
+        "identified": records.identified,
+        "members": [
+            {"name": member.name, "model": describe(member.model), "weight": member.weight}
+            for member in records.predictor.members
+        ],
+        "calibration": records.calibration and records.calibration.summary(),
+        "checks": [check.summary() for check in records.checks],
+        **{name: (flat := getattr(records, name)) and flat._asdict() for name in _FLAT},
+    }
+
+
+def _from_json(record: Json, groups: Groups) -> Records:
+    """Each record takes its own groups out of `groups`, and the rest stay as they are."""
+    arrays = {str(name): values.to_numpy() for name, values in groups.pop("labels").items()}
+    items, annotators = groups.pop("item_summary"), groups.pop("annotator_summary")
+    discount, settings = arrays.pop("discount", None), Settings(**record["settings"])
     data = Labels(
-        **{name: arrays[name].to_numpy() for name in _ARRAYS if name in arrays},
-        items=pd.Index(groups["item_summary"]["item"].to_numpy(), dtype="str"),
-        annotators=pd.Index(groups["annotator_summary"]["annotator"].to_numpy(), dtype="str"),
+        **arrays,
+        items=pd.Index(items["item"].to_numpy(), dtype="str"),
+        annotators=pd.Index(annotators["annotator"].to_numpy(), dtype="str"),
         classes=tuple(record["classes"]),
         dropped=record["dropped"],
         notes=tuple(record["notes"]),
         source=record["source"],
     )
-    return Parts(
-        data,
-        restore(record["model"]),
-        Settings(**record["settings"]),
-        xr.DataTree.from_dict(groups),
-        tuple(Notice(*notice) for notice in record["warnings"]),
-        record["details"],
+    members = tuple(
+        Member(one["name"], restore(one["model"]), groups.pop(group_name(n)), one["weight"])
+        for n, one in enumerate(record["members"])
+    )
+    cases = groups.pop("checks", xr.Dataset())
+    return Records(
+        name=record["name"],
+        settings=settings,
+        command=record["command"],
+        data=data,
+        identified=record["identified"],
+        predictor=Predictor.of(members, data, discount, settings.seed),
+        calibration=record["calibration"] and Calibration.restore(record["calibration"], groups),
+        item_summary=items,
+        annotator_summary=annotators,
+        checks=tuple(Check(**c, table=check_table(cases, c["name"])) for c in record["checks"]),
+        warnings=tuple(Notice(*notice) for notice in record["warnings"]),
+        groups=groups,
+        **{name: record[name] and kind(**record[name]) for name, kind in _FLAT.items()},
     )
 
 
-def _check(path: Path) -> None:
+def _checked_version(path: Path) -> int:
     if not path.is_file():
         raise DataError(f"{path} is not a file. Give the fit.nc that `bayescrowd fit` wrote.")
     # The version comes first, because a later format need not end as this one does.
@@ -123,3 +161,4 @@ def _check(path: Path) -> None:
             f"{path} is damaged, cut short or changed, or is not a bayescrowd fit. "
             "Copy the fit.nc again, or run the fit again."
         )
+    return version

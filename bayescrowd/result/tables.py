@@ -8,6 +8,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from bayescrowd.data import Labels
+from bayescrowd.models.base import Estimator
 from bayescrowd.models.draws import SAMPLE_DIMS, interval_bounds
 
 # These lead the annotator table. Whatever else a model has for each annotator follows.
@@ -38,12 +39,23 @@ def annotator_table(summary: xr.Dataset, data: Labels) -> pd.DataFrame:
     return pd.DataFrame(columns, index=data.annotators.rename("annotator"))
 
 
-def item_table(summary: xr.Dataset, data: Labels) -> pd.DataFrame:
+def with_item_columns(summary: xr.Dataset, model: Estimator, data: Labels) -> xr.Dataset:
+    """An item summary with the columns that the model derives from the final probabilities."""
+    if "probability" not in summary:
+        return summary
+    columns = model.item_columns(summary["probability"].to_numpy(), data)
+    return summary.assign({name: ("item", values) for name, values in columns.items()})
+
+
+def plain_item_table(summary: xr.Dataset, data: Labels) -> pd.DataFrame:
+    """Every variable that has one value for each item, and how many labels the item has."""
+    columns = _columns(summary, "item") | {"n_labels": data.labels_per_item}
+    return pd.DataFrame(columns, index=data.items.rename("item"))
+
+
+def class_table(summary: xr.Dataset, data: Labels) -> pd.DataFrame:
     """The rows of items.csv. Where `summary` has a true `abstain`, the label is left empty."""
     index, extra = data.items.rename("item"), _columns(summary, "item")
-    if "probability" not in summary:
-        return pd.DataFrame(extra | {"n_labels": data.labels_per_item}, index=index)
-
     probability = summary["probability"].to_numpy()
     abstain = extra.pop("abstain", np.zeros(data.n_items)).astype(bool)
     classes = pd.array(data.classes, dtype="str")

@@ -5,7 +5,6 @@ from scipy.special import log_softmax
 
 import bayescrowd as bc
 from bayescrowd import datasets
-from bayescrowd.result.extras import extra_tables
 from tests.crowds import crowd
 
 LABELS = crowd(10, [0.5, 0.6, 0.7, 0.9], n_classes=3, per_item=3, seed=2).labels
@@ -45,7 +44,7 @@ def test_matches_a_plain_reading_of_algorithm_1():
 
     fit = bc.fit(LABELS, model=bc.MinimaxDescent(regularization=10, rounds=3))
 
-    tables = extra_tables(fit)
+    tables = fit.outcome.extra_tables(fit)
     np.testing.assert_allclose(fit.probabilities, shares, atol=1e-3)
     np.testing.assert_allclose(tables["confusability"]["confusability"], tau.ravel(), atol=1e-3)
     np.testing.assert_allclose(tables["expertise"]["expertise"], sigma.ravel(), atol=1e-3)

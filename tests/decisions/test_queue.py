@@ -35,7 +35,11 @@ def test_the_queue_is_ranked_new_and_spread(fit, people, budget):
 
 
 def test_the_first_pair_has_the_greatest_gain_of_all(tempered, people):
-    confusion, data, taken = mean_confusion(tempered), tempered.data, pairs_of(people.frame)
+    confusion, data, taken = (
+        mean_confusion(tempered.posterior),
+        tempered.data,
+        pairs_of(people.frame),
+    )
     gains = [
         brier_after(p, []) - brier_after(p, [c])
         for item, p in zip(data.items, tempered.probabilities)
@@ -50,7 +54,7 @@ def test_gains_on_one_item_add_up_to_its_whole_gain(fit):
     weights = pd.Series(0, fit.items.index).mask(fit.items.index == item, 1)
     pairs = bc.next_labels(fit, 3, weights=weights).pairs
     p = fit.probabilities[fit.data.items.get_loc(item)]
-    asked = mean_confusion(fit)[fit.data.annotators.get_indexer(pairs["annotator"])]
+    asked = mean_confusion(fit.posterior)[fit.data.annotators.get_indexer(pairs["annotator"])]
     assert set(pairs["item"]) == {item}
     assert pairs["gain"].sum() == pytest.approx(brier_after(p, []) - brier_after(p, asked))
 

@@ -9,7 +9,7 @@ from scipy.stats import binom
 
 import bayescrowd as bc
 from bayescrowd.diagnostics import agreement as module
-from bayescrowd.diagnostics.agreement import agreement
+from bayescrowd.diagnostics.agreement import class_agreement
 from tests.crowds import crowd
 
 
@@ -56,22 +56,22 @@ def test_the_most_confused_classes_come_first(quick):
 
 def test_agreement_by_hand():
     nan = np.nan
-    found = agreement(bc.read(long([[0, 0, 1], [1, 1, nan], [0, 1, nan], [0, nan, nan]])))
+    found = class_agreement(bc.read(long([[0, 0, 1], [1, 1, nan], [0, 1, nan], [0, nan, nan]])))
     # Seven labels can be paired: three 0s and four 1s.
     raw, chance = (3 * (1 / 3) + 2 * 1 + 2 * 0) / 7, (3 * 2 + 4 * 3) / (7 * 6)
     assert found[:3] == pytest.approx((raw, chance, (raw - chance) / (1 - chance)))
 
 
 def test_alpha_of_a_sample_is_close(people, monkeypatch):
-    whole = agreement(people.labels)
+    whole = class_agreement(people.labels)
     monkeypatch.setattr(module, "MOST_CELLS", 9 * 400)
-    sampled = agreement(people.labels)
+    sampled = class_agreement(people.labels)
     assert (whole.alpha_items, sampled.alpha_items) == (600, 400)
     assert sampled.alpha == pytest.approx(whole.alpha, abs=0.05)
 
 
 def test_single_labels_have_no_agreement():
-    assert agreement(crowd(20, [0.8] * 3, per_item=1).labels) == (None, None, None, 0)
+    assert class_agreement(crowd(20, [0.8] * 3, per_item=1).labels) == (None, None, None, 0)
 
 
 def test_prevalence_by_group_is_not_pulled_together(quick):

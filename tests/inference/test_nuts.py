@@ -9,12 +9,12 @@ import pytest
 import xarray as xr
 
 import bayescrowd as bc
-from bayescrowd.diagnostics.convergence import add_diagnostics
+from bayescrowd.diagnostics.convergence import check_convergence
 from bayescrowd.inference.nuts import chains as nuts
 from bayescrowd.inference.nuts.compiled import compile_model
 from bayescrowd.inference.nuts.points import Layout
+from bayescrowd.inference.sampler import Draws
 from bayescrowd.inference.settings import Settings
-from bayescrowd.result.fit import extended
 from benchmarks.references import ANESTHESIA, dentist_differences
 from tests.crowds import crowd
 
@@ -47,7 +47,7 @@ def test_arviz_reads_a_fit(small_fit):
 def test_draws_depend_on_the_seed_and_not_on_the_cores(small_crowd):
     def draws(**changes):
         found = nuts.sample(bc.Hierarchical(), small_crowd.labels, replace(QUICK, **changes))
-        return found["posterior"]["accuracy"].to_numpy()
+        return found.posterior["accuracy"].to_numpy()
 
     np.testing.assert_array_equal(draws(cores=1), draws(cores=2))
     assert not np.array_equal(draws(), draws(seed=1))
@@ -60,7 +60,7 @@ def test_a_cold_and_a_warm_cache_give_the_same_draws(tmp_path):
         "from bayescrowd.inference.nuts import chains as nuts\n"
         "quick = settings.Settings(draws=20, tune=20)\n"
         "found = nuts.sample(bc.DawidSkene(), bc.example('dentists'), quick)\n"
-        "print(found['posterior']['prevalence'].values.tobytes().hex())\n"
+        "print(found.posterior['prevalence'].values.tobytes().hex())\n"
     )
     env = os.environ | {"BAYESCROWD_CACHE": str(tmp_path)}
 
@@ -109,26 +109,27 @@ class StartsMirrored(bc.BetaBinomial):
 
 
 def test_chains_that_start_mirrored_end_the_right_way_round():
-    posterior = nuts.sample(StartsMirrored(), bc.example("dentists"), QUICK)["posterior"]
+    posterior = nuts.sample(StartsMirrored(), bc.example("dentists"), QUICK).posterior
     assert (posterior["accuracy"].mean("draw") > 0.7).all()
 
 
 def test_divergent_chains_are_run_again_with_smaller_steps(small_crowd, monkeypatch):
     # Aiming at so low an acceptance rate makes the steps far too long.
     monkeypatch.setattr(nuts, "TARGETS", (0.05,))
-    stats = nuts.sample(bc.Hierarchical(), small_crowd.labels, QUICK)["sample_stats"]
+    stats = nuts.sample(bc.Hierarchical(), small_crowd.labels, QUICK).groups["sample_stats"]
     assert stats["diverging"].any()
     monkeypatch.setattr(nuts, "TARGETS", (0.05, 0.95))
-    stats = nuts.sample(bc.Hierarchical(), small_crowd.labels, QUICK)["sample_stats"]
+    stats = nuts.sample(bc.Hierarchical(), small_crowd.labels, QUICK).groups["sample_stats"]
     assert not stats["diverging"].any()
 
 
 def test_what_a_retry_did_not_mend_is_said_in_plain_words(small_fit):
-    def message(**groups):
-        fit = add_diagnostics(extended(replace(small_fit, warnings=()), **groups))
-        return dict(fit.warnings)["not_converged"]
+    stats = small_fit.groups["sample_stats"]
 
-    stats = small_fit.idata["sample_stats"].to_dataset()
+    def message(posterior=small_fit.posterior, sample_stats=stats):
+        draws = Draws(posterior, {"sample_stats": sample_stats})
+        return dict(check_convergence([("m", draws)], small_fit.data, QUICK)[1])["not_converged"]
+
     assert "diverged" in message(sample_stats=stats.assign(diverging=stats["n_steps"] > 0))
     posterior = small_fit.posterior
     apart = posterior["skill"] + xr.DataArray([0, 0, 0, 5], dims="chain")

@@ -8,22 +8,19 @@ from scipy import stats
 from scipy.special import expit
 
 import bayescrowd as bc
-from bayescrowd.diagnostics.predictive import add_checks
+from bayescrowd.decisions.new_items import class_probabilities
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.draws import each_draw
 from bayescrowd.models.ordinal import grades
 from bayescrowd.models.scalar import VALUE_FREEDOM, Ruler
-from bayescrowd.pipeline.run import run
 from bayescrowd.plots import effects
-from bayescrowd.posterior.predictor import class_probabilities
+from benchmarks.common import fit_alone
 
 slow = pytest.mark.slow
 
 
 def quick(model, data):
-    return add_checks(
-        run(model, data, Settings("nuts", draws=200, tune=200, chains=1, progress=False))
-    )
+    return fit_alone(model, data, Settings("nuts", draws=200, tune=200, chains=1, progress=False))
 
 
 def long(table, **options):
@@ -204,7 +201,7 @@ def test_a_saved_fit_gives_the_same_results(case, request, tmp_path):
     loaded = bc.load(tmp_path / "fit.nc")
     assert loaded.model == fit.model
     pd.testing.assert_frame_equal(loaded.items, fit.items)
-    pd.testing.assert_frame_equal(bc.checks(add_checks(loaded))[0].table, bc.checks(fit)[0].table)
+    pd.testing.assert_frame_equal(bc.checks(loaded)[0].table, bc.checks(fit)[0].table)
     if not fit.model.numeric:
         assert list(fit.items.filter(regex="^p_")) == [f"p_{name}" for name in fit.data.classes]
         np.testing.assert_allclose(class_probabilities(loaded, fit.data), fit.probabilities)

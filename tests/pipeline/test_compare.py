@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 import bayescrowd as bc
 from bayescrowd.cli import app
 from bayescrowd.inference.settings import Settings
-from bayescrowd.pipeline.run import run
 from bayescrowd.posterior import leave_one_out as loo
+from benchmarks.common import fit_alone
 from tests.crowds import crowd
 
 pytestmark = pytest.mark.filterwarnings("ignore::bayescrowd.FitWarning")
@@ -32,7 +32,7 @@ def gold(people):
 
 @pytest.fixture(scope="module")
 def fit(people):
-    return run(bc.Hierarchical(), people.labels, Settings(**QUICK))
+    return fit_alone(bc.Hierarchical(), people.labels, Settings(**QUICK))
 
 
 def test_equals_arviz_on_every_item(fit):
@@ -97,13 +97,13 @@ def test_many_items_are_sampled(fit, monkeypatch):
     ],
 )
 def test_refuses_before_fitting(people, monkeypatch, models, options, message):
-    monkeypatch.setattr("bayescrowd.pipeline.compare.run", lambda *_: pytest.fail("fitted"))
+    monkeypatch.setattr("bayescrowd.pipeline.compare.fit_labels", lambda *_: pytest.fail("fitted"))
     with pytest.raises(bc.DataError, match=message):
         bc.compare(people.labels, models, **options)
 
 
 def test_refuses_fits_of_other_labels(fit):
-    other = run(bc.DawidSkene(), crowd(150, [0.7] * 4, seed=1).labels, Settings(**QUICK))
+    other = fit_alone(bc.DawidSkene(), crowd(150, [0.7] * 4, seed=1).labels, Settings(**QUICK))
     with pytest.raises(bc.DataError, match="different labels"):
         bc.compare([fit, other])
 

@@ -13,8 +13,7 @@ from matplotlib.figure import Figure
 import bayescrowd as bc
 from bayescrowd import plots
 from bayescrowd.inference.settings import Settings
-from bayescrowd.pipeline.run import run
-from bayescrowd.result.fit import extended
+from benchmarks.common import fit_alone
 from tests.crowds import crowd
 
 OF_A_POSTERIOR = [
@@ -28,7 +27,7 @@ OF_A_POSTERIOR = [
 
 
 def approximate(labels):
-    return run(bc.BetaBinomial(), labels, Settings("approx", draws=100, progress=False))
+    return fit_alone(bc.BetaBinomial(), labels, Settings("approx", draws=100, progress=False))
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +42,7 @@ def many():
 
 @pytest.fixture(scope="module")
 def descent(small_crowd):
-    return run(bc.MinimaxDescent(rounds=4), small_crowd.labels, Settings())
+    return fit_alone(bc.MinimaxDescent(rounds=4), small_crowd.labels, Settings())
 
 
 def drawn(plot, fit, **options):
@@ -82,7 +81,7 @@ def test_users_text_stays_text():
         label=r"$\bad{$" + frame["label"],
     )
     fit = approximate(bc.read(frame))
-    minimax = run(bc.MinimaxDescent(rounds=1), fit.data, Settings())
+    minimax = fit_alone(bc.MinimaxDescent(rounds=1), fit.data, Settings())
     one = partial(plots.plot_confusion, annotator=fit.data.annotators[0])
 
     for plot, source in [(p, fit) for p in (*OF_A_POSTERIOR, one)]:
@@ -122,7 +121,7 @@ def test_every_dentist_pattern_has_a_row_and_two_votes_can_win(few):
 
 def test_recalibrated_patterns_lose_the_models_intervals(few):
     summary = few.idata["item_summary"].to_dataset()
-    softened = extended(
+    softened = replace(
         few, item_summary=summary.assign(probability=0.1 + 0.8 * summary.probability)
     )
 
@@ -155,7 +154,7 @@ def test_confusion_has_the_truth_down_the_side(few):
 def test_the_crowds_confusion_counts_each_label_once():
     rows = [(i, "busy", i % 2) for i in range(6)] + [(0, "idle", 1), (1, "idle", 0)]
     labels = bc.read(pd.DataFrame(rows, columns=["item", "annotator", "label"]))
-    fit = run(bc.Majority(), labels.with_gold(np.arange(6) % 2), Settings())
+    fit = fit_alone(bc.Majority(), labels.with_gold(np.arange(6) % 2), Settings())
 
     np.testing.assert_allclose(
         drawn(plots.plot_confusion, fit).images[0].get_array(), [[0.75, 0.25], [0.25, 0.75]]

@@ -59,8 +59,8 @@ def test_a_damaged_file_is_named(fit, tmp_path, damage):
 def test_a_newer_format_asks_for_an_upgrade(fit, tmp_path):
     fit.save(tmp_path / "fit.nc")
     with h5py.File(tmp_path / "fit.nc", "r+") as file:
-        file.attrs["format_version"] = 2
-    with pytest.raises(bc.DataError, match=r"newer format version 2.*Upgrade"):
+        file.attrs["format_version"] = 99
+    with pytest.raises(bc.DataError, match=r"newer format version 99.*Upgrade"):
         bc.load(tmp_path / "fit.nc")
 
 

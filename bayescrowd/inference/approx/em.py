@@ -11,14 +11,14 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
+from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.inference.approx.family import Family, Kept, dirichlet_mean
-from bayescrowd.inference.diagnostics import PERMUTATION_GAIN
 from bayescrowd.kernels.information import missing_information
 from bayescrowd.kernels.mixture import expected_counts
 from bayescrowd.kernels.patterns import Patterns
+from bayescrowd.models.orientation import renaming
 
 #: EM stops when no prevalence or confusion probability moves by more in one round.
 TOLERANCE, MOST_ROUNDS = 2e-5, 1000
@@ -62,34 +62,18 @@ class Solution(NamedTuple):
 
 
 def solve(
-    new_family: Callable[[], Family],
-    items: Items,
-    say: Floats,
-    n_classes: int,
-    *,
-    anchored: bool,
-    report: Callable[[float], None],
+    new_family: Callable[[], Family], items: Items, data: Labels, *, report: Callable[[float], None]
 ) -> Solution:
-    """Run EM from a soft majority vote.
+    """Run EM from a soft majority vote, and again if it ends with the classes permuted.
 
-    Parameters
-    ----------
-    say : shape (annotator,)
-        Each annotator's share in the crowd as a whole.
-    anchored
-        Whether gold or priors settle which class is which. If not, and the crowd would be more
-        accurate with the classes renamed, EM runs again from that renaming.
-    report
-        Is told the share of the work done.
+    `report` is told the share of the work done.
     """
+    n_classes = data.n_classes
     vote = (1 + n_classes * np.eye(n_classes)) / (2 * n_classes)
-    table = np.broadcast_to(vote, (len(say), n_classes, n_classes))
+    table = np.broadcast_to(vote, (data.n_annotators, n_classes, n_classes))
     em = _EM(new_family(), items, np.full(n_classes, 1 / n_classes), table)
     converged = em.converge(report)
-    crowd = np.tensordot(say, em.confusion, axes=1)
-    rows, names = linear_sum_assignment(crowd, maximize=True)
-    if not anchored and crowd[rows, names].sum() > np.trace(crowd) + PERMUTATION_GAIN:
-        order = np.argsort(names)
+    if (order := renaming(em.confusion, data)) is not None:
         em = _EM(new_family(), items, em.shares[order], em.confusion[:, order])
         converged = em.converge(report)
     prevalence = em.prior + em.counts.components

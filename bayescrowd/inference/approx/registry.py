@@ -19,7 +19,5 @@ FAMILIES: dict[type[Estimator], Callable[[Any, int, int], Family]] = {
     Hierarchical: NormalFamily,
     DawidSkene: DirichletFamily,
 }
-
-
-def has_approximation(model: Estimator) -> bool:
-    return type(model) in FAMILIES
+#: Their names, for messages.
+APPROXIMATED = ", ".join(kind.name for kind in FAMILIES)

@@ -13,14 +13,16 @@ from nutpie.compile_pymc import CompiledPyMCModel
 
 from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
-from bayescrowd.inference.diagnostics import is_permuted
 from bayescrowd.inference.nuts.compiled import NativeModel, compile_model, keep_point
+from bayescrowd.inference.nuts.memory import check_memory
 from bayescrowd.inference.nuts.points import Layout
 from bayescrowd.inference.progress import progress_bar
+from bayescrowd.inference.sampler import Draws
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.base import Model
 from bayescrowd.models.draws import SAMPLE_DIMS
 from bayescrowd.models.graph import as_dataset
+from bayescrowd.models.orientation import is_permuted
 
 #: The acceptance rate aimed at in the first run and in each retry. Higher means smaller steps.
 TARGETS = (0.8, 0.95, 0.99)
@@ -33,16 +35,16 @@ class Chain(NamedTuple):
     stats: xr.Dataset
 
 
-def sample(model: Model, data: Labels, settings: Settings) -> dict[str, xr.Dataset]:
-    """The `posterior` and `sample_stats` of `model` on `data`."""
+def sample(model: Model, data: Labels, settings: Settings) -> Draws:
+    """The posterior and the `sample_stats` of `model` on `data`."""
     rng = np.random.default_rng(settings.seed)
     with progress_bar(f"{model.name}: compiling", show=settings.progress) as update:
-        sampler = _Sampler.of(model, data, settings, rng)
+        runner = _Runner.of(model, data, settings, rng)
         chains: dict[int, Chain] = {}
         pending = list(range(settings.chains))
         for attempt, target in enumerate(TARGETS):
             stage = f"{model.name}: {'retrying with smaller steps' if attempt else 'sampling'}"
-            runs = sampler.run(len(pending), target, rng, lambda done, s=stage: update(s, done))
+            runs = runner.run(len(pending), target, rng, lambda done, s=stage: update(s, done))
             chains |= zip(pending, runs)
             pending = [
                 number
@@ -57,11 +59,11 @@ def sample(model: Model, data: Labels, settings: Settings) -> dict[str, xr.Datas
         for parts in zip(*chains.values())
     )
     stats.attrs.update(inference_library="nutpie", target_accept=target)
-    return {"posterior": posterior, "sample_stats": stats}
+    return Draws(posterior, {"sample_stats": stats})
 
 
 @dataclass(frozen=True)
-class _Sampler:
+class _Runner:
     model: Model
     data: Labels
     settings: Settings
@@ -72,9 +74,14 @@ class _Sampler:
     @classmethod
     def of(
         cls, model: Model, data: Labels, settings: Settings, rng: np.random.Generator
-    ) -> "_Sampler":
+    ) -> "_Runner":
         graph = model.build(data)
-        layout = Layout(graph, model.initial_values(data, rng))
+        start = model.initial_values(data, rng)
+        layout = Layout(graph, start)
+        # Only the graph knows the size of a user's own model.
+        point = layout.point(start)
+        kept = sum(values.size for values in layout.variables(point[None]).values())
+        check_memory(max(len(point), kept), data, settings)
         return cls(model, data, settings, graph, layout, compile_model(graph, layout.free_shapes))
 
     def run(

@@ -1,0 +1,42 @@
+from . import datasets as datasets
+from . import plots as plots
+from .baselines.em import DawidSkeneEM as DawidSkeneEM
+from .baselines.minimax import MinimaxDescent as MinimaxDescent
+from .baselines.votes import Majority as Majority
+from .baselines.votes import WeightedVote as WeightedVote
+from .data import DataError as DataError
+from .data import Labels as Labels
+from .data.notice import FitWarning as FitWarning
+from .decisions.acceptance import decide as decide
+from .decisions.acceptance import trade_off as trade_off
+from .decisions.gold_review import suspect_gold as suspect_gold
+from .decisions.label_draws import draw_labels as draw_labels
+from .decisions.label_draws import soft_labels as soft_labels
+from .decisions.new_items import predict as predict
+from .decisions.prevalence import prevalence as prevalence
+from .decisions.queue import next_labels as next_labels
+from .decisions.scoring import score as score
+from .decisions.task import describe_task as describe_task
+from .io import example as example
+from .io import read as read
+from .io import read_questions as read_questions
+from .models.base import Model as Model
+from .models.beta_binomial import BetaBinomial as BetaBinomial
+from .models.dawid_skene import DawidSkene as DawidSkene
+from .models.graph import new_model as new_model
+from .models.graph import observe_confusion as observe_confusion
+from .models.hierarchical import Hierarchical as Hierarchical
+from .models.item_response import ItemResponse as ItemResponse
+from .models.minimax import Minimax as Minimax
+from .models.ordinal import Ordinal as Ordinal
+from .models.scalar import Scalar as Scalar
+from .outcomes.registry import load as load
+from .pipeline.aggregator import Aggregator as Aggregator
+from .pipeline.compare import compare as compare
+from .pipeline.job import fit as fit
+from .report.page import write_report as write_report
+from .result.fit import Fit as Fit
+from .result.fit import checks as checks
+
+__version__: str
+__all__: list[str]

@@ -1,0 +1,24 @@
+"""A baseline's own optimiser, behind the interface of a sampler."""
+
+from bayescrowd.baselines.base import Baseline
+from bayescrowd.data import Labels
+from bayescrowd.inference.sampler import Draws, Sampler
+from bayescrowd.inference.settings import Settings
+from bayescrowd.models.base import Estimator
+
+
+class PointEstimate(Sampler):
+    name = "point"
+    title = epithet = "a point estimate"
+
+    def serves(self, model: Estimator) -> bool:
+        return isinstance(model, Baseline)
+
+    def sample(self, model: Estimator, data: Labels, settings: Settings) -> Draws:
+        assert isinstance(model, Baseline)
+        groups = model.estimate(data)
+        posterior, items = groups.pop("posterior"), groups.pop("item_summary")
+        return Draws(posterior, groups, items)
+
+    def describe(self, settings: Settings) -> str:
+        return "A point estimate, with no posterior"

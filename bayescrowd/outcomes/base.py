@@ -1,0 +1,80 @@
+"""What an outcome provides: its share of each step of a fit, and the answers of a `Readout`."""
+
+from typing import ClassVar
+
+import pandas as pd
+import xarray as xr
+
+from bayescrowd.calibration.fitting import Calibration
+from bayescrowd.data import Labels
+from bayescrowd.data.labels import Floats
+from bayescrowd.data.notice import Notice
+from bayescrowd.diagnostics.dependence import Dependence
+from bayescrowd.diagnostics.predictive import Check
+from bayescrowd.inference.settings import Settings
+from bayescrowd.posterior.predictor import Predictor
+from bayescrowd.report import rendering, tables
+from bayescrowd.result.fit import Fit
+from bayescrowd.result.readout import Readout, ReportOptions, Section
+from bayescrowd.result.tables import plain_item_table
+
+NOTEBOOK_ROWS = 5
+
+
+class Outcome(Readout[Fit]):
+    """One kind of thing to learn. A new one is a subclass and a line in `registry`.
+
+    It needs a `name`, `estimates`, `measure` and `answer`. Its models name it as their `outcome`.
+    By default the steps below do nothing, and the item table is what the model summarises.
+    """
+
+    #: Which of --calibrate, --prior and --multi-label apply.
+    flags: ClassVar[frozenset[str]] = frozenset()
+
+    def check_size(self, data: Labels) -> None:
+        """Refuse labels that are past a limit."""
+
+    def align(self, old: Labels, new: Labels) -> tuple[Labels, Labels]:
+        """Two batches with their labels coded alike."""
+        self._refuse("be continued")
+
+    def find_dependence(self, data: Labels) -> tuple[Dependence | None, Floats | None]:
+        """Annotators who err together, and the discount that would count their evidence once."""
+        return None, None
+
+    def item_estimates(self, predictor: Predictor, data: Labels) -> xr.Dataset:
+        """What the draws say of each item, besides the columns that the model itself adds."""
+        return xr.Dataset()
+
+    def calibrate(
+        self, predictor: Predictor, data: Labels, items: xr.Dataset, *, identified: bool
+    ) -> tuple[Calibration, xr.Dataset]:
+        """The calibration, and the item summary with it applied."""
+        self._refuse("be calibrated")
+
+    def check(
+        self, predictor: Predictor, data: Labels, settings: Settings, *, name: str, calibrated: bool
+    ) -> tuple[tuple[Check, ...], list[Notice]]:
+        """The posterior predictive checks of a Bayesian model, and their warning."""
+        return (), []
+
+    def judge(
+        self, predictor: Predictor, data: Labels, annotators: xr.Dataset, *, identified: bool
+    ) -> xr.Dataset:
+        """Further columns of the annotator table, such as `verdict` and `reason`."""
+        return xr.Dataset()
+
+    def item_table(self, summary: xr.Dataset, data: Labels) -> pd.DataFrame:
+        return plain_item_table(summary, data)
+
+    def least_sure(self, fit: Fit, most: int) -> tables.Table | None:
+        """The items to show in a notebook."""
+        return None
+
+    def notebook_html(self, fit: Fit) -> str:
+        table = self.least_sure(fit, NOTEBOOK_ROWS)
+        return rendering.render("notebook.html", fit, lines=self.answer(fit), table=table)
+
+    def sections(self, fit: Fit, options: ReportOptions) -> list[Section]:
+        headline, *lines = self.answer(fit)
+        return [rendering.section("answer", fit, headline=headline, lines=lines, cards=[])]

@@ -1,0 +1,113 @@
+"""The way through a fit: check the design, sample, predict, calibrate, diagnose.
+
+Each step takes the records that it needs and returns its own. The `Fit` is built once, at the end.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+
+from bayescrowd.data import Labels
+from bayescrowd.data.notice import Notice
+from bayescrowd.diagnostics.convergence import check_convergence
+from bayescrowd.diagnostics.design import check_design
+from bayescrowd.inference.sampler import Sampler
+from bayescrowd.inference.settings import Settings
+from bayescrowd.models.base import Model
+from bayescrowd.pipeline.averaging import predict_items
+from bayescrowd.pipeline.recipe import Recipe
+from bayescrowd.result.fit import Fit
+from bayescrowd.result.records import Totals
+from bayescrowd.result.tables import annotator_summary, with_item_columns
+
+
+class Whole(NamedTuple):
+    """All the labels that a sampler sees, where the other steps see only a sample."""
+
+    totals: Totals
+    labels_per_annotator: NDArray[np.int64]
+
+
+def fit_labels(
+    data: Labels,
+    recipe: Recipe,
+    settings: Settings,
+    *,
+    sampler: Sampler | None = None,
+    whole: Whole | None = None,
+    command: str | None = None,
+) -> Fit:
+    """Fit `recipe` to `data`. A caller who brings a `sampler` has checked the labels too."""
+    outcome, model = recipe.outcome, recipe.model
+    sampler = sampler or recipe.sampler_for(data, settings)
+    settings = replace(settings, method=sampler.name)
+
+    design = check_design(data)
+    dependence, discount = outcome.find_dependence(data)
+    discount = discount if recipe.discounts else None
+    weighed = data if discount is None else data.discounted(discount)
+
+    draws = sampler.sample(model, weighed, settings)
+    companions = [(c, sampler.sample(c.model, weighed, settings)) for c in recipe.companions(data)]
+
+    predictor, items, runs = predict_items(recipe, draws, companions, data, discount, settings)
+
+    calibration = None
+    if recipe.calibrates:
+        calibration, items = outcome.calibrate(predictor, data, items, identified=design.identified)
+
+    convergence, unsettled = check_convergence(runs, data, settings)
+    checks, misfit = (
+        outcome.check(predictor, data, settings, name=recipe.name, calibrated=recipe.calibrates)
+        if isinstance(model, Model)
+        else ((), [])
+    )
+    annotators = annotator_summary(predictor.main.posterior, settings.interval)
+    annotators = annotators.assign(
+        outcome.judge(predictor, data, annotators, identified=design.identified)
+    )
+    copying = dependence.notices(data, discounted=recipe.discounts) if dependence else []
+    notices = [*unsettled, *design.notices, *model.cautions(data), *copying, *misfit]
+    if whole is not None:
+        annotators = _for_whole(annotators, whole)
+        notices.append(_sampled(data, whole.totals))
+
+    return Fit(
+        outcome=outcome,
+        name=recipe.name,
+        settings=settings,
+        command=command,
+        data=data,
+        totals=whole.totals if whole else Totals.of(data),
+        identified=design.identified,
+        dependence=dependence,
+        groups=draws.groups,
+        approximation=draws.approximation,
+        predictor=predictor,
+        calibration=calibration,
+        item_summary=with_item_columns(items, model, data),
+        annotator_summary=annotators,
+        convergence=convergence,
+        checks=checks,
+        warnings=tuple(map(Notice._make, notices)),
+    )
+
+
+def _for_whole(annotators: xr.Dataset, whole: Whole) -> xr.Dataset:
+    """Give the counts of all the labels, and say that the reasons rest on the sample."""
+    return annotators.assign(
+        n_labels=("annotator", whole.labels_per_annotator),
+        reason=("annotator", "In the sample: " + annotators["reason"].to_numpy()),
+    )
+
+
+def _sampled(sample: Labels, totals: Totals) -> Notice:
+    return Notice(
+        "sampled",
+        f"The posterior rests on all {totals.n_labels:,} labels, and the folder items has all "
+        f"{totals.n_items:,} items. Checks, verdicts, the report and the items in fit.nc rest on a "
+        f"sample of {sample.n_items:,} items with {sample.n_labels:,} labels.",
+    )

@@ -1,0 +1,150 @@
+"""The main job, from a user's input to a finished fit."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from bayescrowd.data import DataError, Labels
+from bayescrowd.data.notice import FitWarning, Notice
+from bayescrowd.inference.registry import candidates, explain_choice
+from bayescrowd.inference.settings import Settings
+from bayescrowd.io import read, read_questions
+from bayescrowd.io.priors import with_prior
+from bayescrowd.models.base import Estimator
+from bayescrowd.outcomes.registry import load
+from bayescrowd.pipeline.batches import merge
+from bayescrowd.pipeline.flow import fit_labels
+from bayescrowd.pipeline.recipe import Recipe
+from bayescrowd.pipeline.registry import choose_recipe
+from bayescrowd.result.fit import Fit
+
+
+@dataclass(frozen=True)
+class Job:
+    """What was asked for, in Python or on the command line. `command` is that line, if any."""
+
+    recipe: Recipe
+    settings: Settings
+    command: str | None = None
+
+    def __post_init__(self) -> None:
+        # A method that cannot serve is refused before anything is read.
+        candidates(self.recipe.model, self.settings.method)
+
+    def read(
+        self, labels: Any, *, start: Any = None, prior: Any = None, **options: Any
+    ) -> dict[str, Labels]:
+        """Each question's labels, with those of an earlier fit and a classifier's probabilities.
+
+        `options` are the keywords of `read_questions`.
+        """
+        if options.get("multi_label"):
+            self.recipe.require("--multi-label")
+        if prior is not None:
+            self.recipe.require("--prior", posterior=True)
+        options = {name: value for name, value in options.items() if value is not None}
+        if start is None:
+            questions = read_questions(labels, **self.recipe.outcome.reading() | options)
+        else:
+            earlier = start if isinstance(start, Fit) else load(start)
+            questions = self._continue(earlier, labels, **options)
+        if prior is None:
+            return questions
+        return {name: with_prior(data, prior) for name, data in questions.items()}
+
+    def explain(self, data: Labels) -> str:
+        """Say how `data` will be fitted, or refuse it."""
+        self.recipe.sampler_for(data, self.settings)
+        return explain_choice(self.recipe.model, data, self.settings.method)
+
+    def run(self, data: Labels, settings: Settings | None = None) -> Fit:
+        """Fit one question. Other `settings` can give it fewer cores."""
+        return fit_labels(data, self.recipe, settings or self.settings, command=self.command)
+
+    def _continue(
+        self, earlier: Fit, labels: Any, gold: Any = None, **options: Any
+    ) -> dict[str, Labels]:
+        outcome = self.recipe.outcome
+        if earlier.outcome.name != outcome.name:
+            raise DataError(
+                f"The earlier fit is of {earlier.outcome.name}. "
+                f"Continue it with --model {earlier.name}."
+            )
+        ((name, batch),) = read_questions(labels, **outcome.reading(earlier.data) | options).items()
+        self.recipe.model.check_weights(batch)
+        data = merge(earlier, batch, options.get("repeats", "keep"))
+        # Gold comes last, since it may name earlier items.
+        return {name: data if gold is None else read(data, gold=gold, **outcome.reading(data))}
+
+
+def fit(
+    labels: Any,
+    model: str | Estimator = "auto",
+    method: str = "auto",
+    gold: Any = None,
+    seed: int = 0,
+    *,
+    classes: Sequence[Any] | str | None = None,
+    calibrate: bool = False,
+    prior: Any = None,
+    start: Any = None,
+    draws: int = Settings.draws,
+    tune: int = Settings.tune,
+    chains: int = Settings.chains,
+    interval: float = Settings.interval,
+    progress: bool = True,
+) -> Fit:
+    """Learn the true labels, how sure they are, and how accurate each annotator is.
+
+    Parameters
+    ----------
+    labels : path, DataFrame or Labels
+        Anything that `read` takes. Call that first for its further options.
+    model : str or model
+        A name, or an instance such as `Hierarchical(skill_mean=3)` to set its fields.
+    method : {"auto", "nuts", "approx"}
+        `auto` samples with NUTS unless the data are large.
+    gold : path, DataFrame, Series or dict, optional
+        Known labels of some items.
+    seed : int
+        The same input and seed give the same result.
+    classes : sequence, optional
+        Every class, in order. Of two, the second is the positive one.
+    calibrate : bool
+        Correct a named model's probabilities for shared errors, as `auto` always does.
+    prior : path or DataFrame, optional
+        A classifier's probabilities, in the columns `item` and `p_<class>`.
+    start : Fit or path, optional
+        An earlier fit. The result covers its labels and these.
+    draws, tune, chains : int
+        Kept and warm-up steps of each chain, and the number of chains.
+    interval : float
+        The probability inside every interval.
+    progress : bool
+        Show a bar in a terminal or notebook.
+
+    Returns
+    -------
+    Fit
+        Its `warnings` are also raised as `FitWarning`.
+
+    Raises
+    ------
+    DataError
+        For bad input, with the cause and a remedy.
+    """
+    job = Job(
+        choose_recipe(model, calibrate=calibrate),
+        Settings(method, seed, draws, tune, chains, interval, progress=progress),
+    )
+    (data,) = job.read(labels, start=start, prior=prior, classes=classes, gold=gold).values()
+    result = job.run(data)
+    raise_warnings(result.warnings)
+    return result
+
+
+def raise_warnings(notices: Iterable[Notice]) -> None:
+    """Warn the caller of the public function that calls this."""
+    for notice in notices:
+        warnings.warn(str(notice), FitWarning, stacklevel=3)

@@ -1,0 +1,128 @@
+"""The report on a fit of classes."""
+
+from collections import Counter
+from functools import partial
+
+import numpy as np
+
+from bayescrowd import plots
+from bayescrowd.data import NO_GOLD
+from bayescrowd.data.errors import counted, quoted
+from bayescrowd.data.wording import about, percent, share
+from bayescrowd.decisions.acceptance import Decisions, against_majority, decide, trade_off
+from bayescrowd.decisions.gold_review import suspect_gold
+from bayescrowd.decisions.wrong_labels import held_out
+from bayescrowd.report import sections as shared
+from bayescrowd.report import sentences, tables
+from bayescrowd.report.figures import Drawing, pictures
+from bayescrowd.report.rendering import section
+from bayescrowd.report.sections import Card
+from bayescrowd.result.fit import Fit
+from bayescrowd.result.readout import ReportOptions, Section
+
+COLUMNS = {"sensitivity": ".0%", "specificity": ".0%", "leniency": "+.2f", "precision": ".2f"}
+
+
+def sections(fit: Fit, options: ReportOptions) -> list[Section]:
+    confidence = options.confidence if options.has_rule else sentences.USUAL_CONFIDENCE
+    decided = decide(fit, confidence, costs=options.costs, abstain_cost=options.abstain_cost)
+    return [
+        _answer(fit, decided, confidence),
+        _items(fit, decided, confidence),
+        shared.annotators(fit, COLUMNS, _annotator_drawings(fit)),
+        shared.task(fit, options),
+    ]
+
+
+def _answer(fit: Fit, decided: Decisions, confidence: float | None) -> Section:
+    n_items = fit.data.n_items
+    rule = "least expected cost" if confidence is None else f"{percent(confidence)} confidence"
+    if not fit.is_bayesian and confidence is not None:
+        rule = f"a score of {percent(confidence)}"
+    headline = f"{decided.accepted:,} of {counted(n_items, 'item')} can be accepted at {rule}"
+    rest = f"{n_items - decided.accepted:,} need another look"
+    cards = [Card(share(decided.accepted, n_items), "of items accepted", rest)]
+    if decided.wrong is not None and decided.accepted:
+        mean, low, high = decided.wrong
+        amount = f"about {counted(round(mean), 'wrong label')}" if mean > 0.5 else "no wrong label"
+        headline += f", with {amount} expected among them{'' if decided.calibrated else ' at best'}"
+        span = f"{percent(decided.interval)} interval {low:,.0f} to {high:,.0f}"
+        cards.append(Card(about(mean), "expected wrong among them", span))
+    differs, tied = (int(mask.sum()) for mask in against_majority(fit))
+    cards.append(Card(f"{differs:,}", "differ from the majority", counted(tied, "tied vote")))
+    headline += "."
+    lines = [sentences.all_labels(fit, decide(fit))]
+    n_gold = int(decided.items["label"][fit.data.gold != NO_GOLD].notna().sum())
+    if 0 < n_gold == decided.accepted < n_items:
+        headline = f"Apart from the {counted(n_gold, 'gold item')}, none can be accepted at {rule}."
+    elif n_gold:
+        lines.insert(0, f"That includes the {counted(n_gold, 'gold item')}, taken as right.")
+    if not fit.identified:
+        headline = "These labels overlap too little to show how many are right."
+    return shared.answer(fit, headline, lines, cards)
+
+
+def _items(fit: Fit, decided: Decisions, confidence: float | None) -> Section:
+    by_cost = "expected_cost" in decided.items
+    return section(
+        "items",
+        fit,
+        template="labels",
+        rule=sentences.sure_labels(decided, confidence),
+        cost=decided.items["expected_cost"].sum() if by_cost else None,
+        majority=sentences.majority(fit),
+        figures=pictures(_item_drawings(fit, confidence)),
+        trade_off=tables.trade_off(fit, trade_off(fit)),
+        rows=tables.items(fit, decided),
+        suspects=tables.suspects(suspect_gold(fit)),
+        gold_check=_gold_check(fit),
+        queue=shared.queue(fit),
+    )
+
+
+def _gold_check(fit: Fit) -> dict[str, float] | None:
+    """How the fit did on gold items whose labels it was not shown."""
+    hidden = held_out(fit)
+    if hidden is None or not (known := ~np.isnan(hidden[:, 0])).any():
+        return None
+    hidden, gold = hidden[known], fit.data.gold[fit.data.gold != NO_GOLD][known]
+    return {
+        "n": len(gold),
+        "wrong": int((hidden.argmax(axis=1) != gold).sum()),
+        "expected": float((1 - hidden.max(axis=1)).sum()),
+    }
+
+
+def _item_drawings(fit: Fit, confidence: float | None) -> list[Drawing]:
+    counts = Counter(fit.items["label"].value_counts().to_dict())
+    commonest = ", ".join(f"{n:,} {quoted(label)}" for label, n in counts.most_common(5))
+    level = sentences.USUAL_CONFIDENCE if confidence is None else confidence
+    alt = f"Bar chart of items by label, split by confidence, beside the vote: {commonest}."
+    found: list[Drawing] = [(partial(plots.plot_labels, fit, confidence=level), alt)]
+    if fit.is_bayesian:
+        rate = 1 - fit.items["confidence"].mean()
+        alt = f"Line chart of expected errors, which rise to {rate:.1%} as more items are kept."
+        found.append((partial(plots.plot_trade_off, fit, confidence=confidence), alt))
+    if "expected_grade" in fit.items:
+        alt = "Items in order of expected grade, beside the plain mean of their grades."
+        found.append((partial(plots.plot_values, fit), alt))
+    if "difficulty" in fit.items:
+        hardest = quoted(fit.items["difficulty"].idxmax())
+        alt = f"The hardest items, with intervals, led by {hardest}."
+        found.append((partial(plots.plot_difficulty, fit, most=15), alt))
+    return found
+
+
+def _annotator_drawings(fit: Fit) -> list[Drawing]:
+    if "leniency" in fit.annotators:
+        alt = "Each annotator's precision against their leniency. The best are high and near zero."
+        return [(partial(plots.plot_leniency, fit), alt)]
+    if "sensitivity" in fit.annotators:
+        medians = fit.annotators[["sensitivity", "specificity"]].median()
+        alt = (
+            "Each annotator's sensitivity against specificity, with the line of guessing. "
+            f"The medians are {medians.iloc[0]:.0%} and {medians.iloc[1]:.0%}."
+        )
+        return [(partial(plots.plot_sensitivity_specificity, fit), alt)]
+    alt = "Each annotator's raw record beside their estimate, which pooling moves if it is short."
+    return [(partial(plots.plot_shrinkage, fit), alt)] if fit.is_bayesian else []

@@ -1,0 +1,52 @@
+"""Fill the report's templates. Users' text is always escaped."""
+
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from bayescrowd.data.errors import counted
+from bayescrowd.data.wording import about, percent
+from bayescrowd.report import sentences, tables
+from bayescrowd.result.fit import Fit
+from bayescrowd.result.readout import Section
+
+
+def render(template: str, fit: Fit, /, **context: Any) -> str:
+    """A template, given `context` and what every one of them may use."""
+    common = {
+        "fit": fit,
+        "summary": fit.summary,
+        "scope": sentences.scope(fit),
+        "how": sentences.method(fit),
+        "interval": percent(fit.settings.interval),
+    }
+    return _environment().get_template(template).render(common | context)
+
+
+def section(name: str, fit: Fit, /, *, template: str | None = None, **context: Any) -> Section:
+    """The section of this name, from the template of that name unless another is given."""
+    html = render(f"sections/{template or name}.html", fit, **context)
+    return Section(name, name.capitalize(), html)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "about": about,
+        "counted": counted,
+        "cut": tables.cut,
+        "n": "{:,}".format,
+    }
+    macros = environment.get_template("macros.html").module
+    environment.globals |= {
+        name: getattr(macros, name) for name in ("table", "pictures", "heading")
+    }
+    return environment

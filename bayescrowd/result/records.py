@@ -1,0 +1,54 @@
+"""What each step of a fit returned. It is all that a `Fit` holds, and all that is saved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import xarray as xr
+
+from bayescrowd.calibration.fitting import Calibration
+from bayescrowd.data import Labels
+from bayescrowd.data.notice import Notice
+from bayescrowd.diagnostics.convergence import Convergence
+from bayescrowd.diagnostics.dependence import Dependence
+from bayescrowd.diagnostics.predictive import Check
+from bayescrowd.inference.sampler import Approximation
+from bayescrowd.inference.settings import Settings
+from bayescrowd.posterior.predictor import Predictor
+
+
+class Totals(NamedTuple):
+    """The sizes of all the labels, of which a fit on a cluster holds only a sample."""
+
+    n_items: int
+    n_labels: int
+    n_gold: int
+
+    @classmethod
+    def of(cls, data: Labels) -> Self:
+        return cls(data.n_items, data.n_labels, data.n_gold)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Records:
+    """In the order of the steps. A record is None where its step does not apply."""
+
+    #: The recipe that was asked for: a model's name, or `auto`.
+    name: str
+    settings: Settings
+    command: str | None
+    data: Labels
+    totals: Totals
+    #: Whether the design can show how accurate annotators are.
+    identified: bool
+    dependence: Dependence | None
+    #: Further groups of `idata`, such as the sampler's statistics.
+    groups: Mapping[str, xr.Dataset]
+    approximation: Approximation | None
+    predictor: Predictor
+    calibration: Calibration | None
+    item_summary: xr.Dataset
+    annotator_summary: xr.Dataset
+    convergence: Convergence | None
+    checks: tuple[Check, ...]
+    warnings: tuple[Notice, ...]

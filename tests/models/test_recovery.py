@@ -1,0 +1,95 @@
+"""Every registered model finds the parameters from which its own labels were simulated."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bayescrowd as bc
+from bayescrowd.inference.settings import Settings
+from bayescrowd.models.draws import SAMPLE_DIMS, each_draw
+from bayescrowd.models.registry import MODELS
+from bayescrowd.result.tables import summarise
+from benchmarks.common import fit_alone
+from tests.crowds import crowd
+
+pytestmark = pytest.mark.slow
+
+N_CLASSES = {"beta-binomial": 2}
+# Its prior does not favour annotators who beat chance, so few of its crowds are like real ones.
+PRIOR_DRAWS = {"beta-binomial": 600}
+
+
+def design(model, rng):
+    """400 items, each with eight of 16 annotators. Only the kind of label matters."""
+    labels, _, frame = crowd(400, [0.7] * 16, n_classes=N_CLASSES.get(model.name, 3), per_item=8)
+    if model.numeric:
+        return bc.read(frame.assign(label=rng.normal(size=len(frame))), numeric=True)
+    return labels
+
+
+def oddness(params):
+    """How unlike a real crowd a prior draw is. In such a crowd there is something to recover."""
+    if "accuracy" in params:
+        # Balanced accuracy, since one who always names the commonest class tells nothing.
+        accuracy = np.einsum("jcc->jc", params["confusion"]).mean(axis=1)
+        imbalance = np.ptp(params["prevalence"])
+        extreme = (params["confusion"] < 0.005).mean()
+        return (
+            abs(accuracy.mean() - 0.7)
+            + 2 * abs(accuracy.std() - 0.12)
+            + imbalance / 2
+            + 4 * extreme
+        )
+    # Priors for ratings are set in the ratings' own units, so these must stay near the design's.
+    value, noise = params["value"], params["noise"]
+    return abs(value.mean()) + abs(value.std() - 0.8) + abs(noise.mean() - 0.5)
+
+
+def recovery(model, layout, prior, params, rng):
+    """How well one fit finds `params` and the items."""
+    labels, truth = model.simulate(params, layout, rng)
+    fit = fit_alone(model, labels, Settings("nuts", draws=200, tune=200, chains=1, progress=False))
+
+    covered = []
+    for variable, draws in fit.posterior.items():
+        _, low, high = summarise(draws, 0.9).values()
+        # Constants, such as the units of ratings, are not estimated.
+        covered += [*((low <= params[variable]) & (params[variable] <= high))[low < high]]
+    result = {"covered": np.mean(covered)}
+
+    for variable in ("bias", "noise") if model.numeric else ("accuracy", "confusion"):
+        error, prior_error = (
+            np.abs(source[variable].mean(SAMPLE_DIMS).to_numpy() - params[variable]).mean()
+            for source in (fit.posterior, prior)
+        )
+        result[f"{variable} error"] = error / prior_error
+
+    if model.numeric:
+        inside = fit.items["value_low"].le(truth) & fit.items["value_high"].ge(truth)
+        return result | {"items covered": inside.mean()}
+    return result | {
+        "items": (fit.probabilities.argmax(axis=1) == truth).mean(),
+        "claimed": fit.items["confidence"].mean(),
+        "vote": (labels.votes.argmax(axis=1) == truth).mean(),
+    }
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_recovers_its_own_simulations(name):
+    model, rng = MODELS[name](), np.random.default_rng(0)
+    layout = design(model, rng)
+    prior = model.sample_prior(layout, PRIOR_DRAWS.get(name, 60), rng)
+    # Within one crowd the intervals miss together, as when a class happens to be rare.
+    crowds = sorted(each_draw(prior), key=oddness)[:3]
+
+    found = pd.DataFrame([recovery(model, layout, prior, params, rng) for params in crowds])
+
+    mean = found.mean()
+    assert 0.8 <= mean["covered"] <= 0.97
+    # Wide intervals would cover too, so the estimates must also beat the prior's.
+    assert mean.filter(like="error").max() < 0.6
+    if model.numeric:
+        assert 0.8 <= mean["items covered"] <= 0.97
+    else:
+        assert mean["items"] == pytest.approx(mean["claimed"], abs=0.04)
+        assert mean["items"] > mean["vote"]
