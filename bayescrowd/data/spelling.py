@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from bayescrowd.data.cells import column_text
 from bayescrowd.data.errors import DataError, listed, quoted
 from bayescrowd.data.labels import Codes, Floats
-from bayescrowd.data.ordering import natural_order
+from bayescrowd.data.ordering import bulk_natural_order, natural_order
 
 # A code such as 007 is a name, not the number 7.
 _PLAIN_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?"
@@ -135,7 +135,7 @@ def choose_classes(spellings: pd.Series, counts: np.ndarray) -> tuple[str, ...]:
     numbers, words = names["name"][names["number"]], names["name"][~names["number"]]
     if words.str.fullmatch(_REAL_NUMBER).all():
         numbers, words = names["name"], words[:0]
-    numbers = numbers.iloc[natural_order(numbers)]
+    numbers = numbers.iloc[bulk_natural_order(numbers)]
     return (
         *numbers.iloc[np.argsort(numbers.astype(float).to_numpy(), kind="stable")].tolist(),
         *words.iloc[natural_order(words)].tolist(),

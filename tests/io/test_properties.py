@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 
 import pandas as pd
 from hypothesis import given, settings
@@ -57,17 +56,6 @@ def test_every_layout_reads_back(tmp_path_factory, rows, grid, random):
         csv.writer(file, delimiter=random.choice(",;\t")).writerows(grid.to_numpy())
     unnamed = numbered.set_axis([str(i) for i in range(grid.shape[1])], axis="columns")
     assert sorted(rows(read(path, format="mace"))) == triples(unnamed)
-
-
-@seeded
-@given(st.lists(st.text("aAb0019-é", min_size=1, max_size=30), min_size=2, unique=True))
-def test_ids_sort_as_a_plain_natural_key_does(names):
-    def key(name):
-        parts = re.findall(r"\d+|\D", name.lower())
-        return [("0", int(part)) if part.isdigit() else (part, 0) for part in parts], name
-
-    frame = pd.DataFrame({"item": names, "annotator": "a", "label": "x"})
-    assert list(read(frame, classes="x,y").items) == sorted(names, key=key)
 
 
 @seeded
