@@ -77,44 +77,79 @@ def is_number(spellings: pd.Series) -> pd.Series:
 
 def with_decimal_points(spellings: pd.Series, decimal: str | None, blame: Blame) -> pd.Series:
     """Write numbers with a decimal point and no thousands separator, if all are numbers."""
-    numbers = _plain(spellings)
-    if not is_number(numbers).all():
+    plain = _plain(spellings)
+    if not is_number(plain).all():
         return spellings
-    numbers = numbers.str.replace(" ", "")
-    commas = numbers.str.contains(",", regex=False)
-    if decimal is None and commas.any():
-        doubtful = numbers.str.fullmatch(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-        sure_comma = commas & ~numbers.str.fullmatch(_GROUPED.format(",", "."))
-        sure_point = numbers.str.contains(".", regex=False) & ~doubtful & ~sure_comma
-        if sure_comma.any():
-            doubtful &= ~commas
-        elif sure_point.any():
-            doubtful &= commas & ~(commas & sure_point).any()
-        if doubtful.any():
-            raise blame(
-                doubtful,
-                f"{quoted(spellings[doubtful].iloc[0])} could be a fraction or a number in the "
-                "thousands. Give the decimal mark with --decimal, or remove the separator.",
-            )
-        decimal = "," if sure_comma.any() else "."
-    if decimal is None:
-        return numbers
-    group = "." if decimal == "," else ","
-    grouped = numbers.str.fullmatch(_GROUPED.format(group, decimal))
-    numbers = numbers.mask(grouped, numbers.str.replace(group, "")).str.replace(decimal, ".")
+    numbers, doubtful = _pointed(plain, decimal)
+    if doubtful.any():
+        raise blame(
+            doubtful,
+            f"{quoted(spellings[doubtful].iloc[0])} could be a fraction or a number in the "
+            "thousands. Give the decimal mark with --decimal, or remove the separator.",
+        )
     # A label such as 1,2,3 is no number after all.
     return numbers if numbers.str.fullmatch(_REAL_NUMBER).all() else spellings
 
 
+def parse_numbers(spellings: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """Each spelling's value, or NaN if it has none, and which values are in doubt.
+
+    The spellings settle their decimal mark together. Where they leave it open, as 1,250 does on
+    its own, the value is the fraction and is in doubt.
+    """
+    numbers, doubtful = _respell_numbers(spellings)
+    return _values(numbers), doubtful
+
+
+def _respell_numbers(spellings: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """`_pointed` for the numbers among other text, which stays as it is."""
+    plain = _plain(spellings)
+    written = is_number(plain)
+    numbers, doubtful = _pointed(plain.where(written, ""), None)
+    return numbers.where(written, spellings), doubtful
+
+
+def _pointed(numbers: pd.Series, decimal: str | None) -> tuple[pd.Series, pd.Series]:
+    """The numbers as Python writes them, and which are in doubt."""
+    numbers = numbers.str.replace(" ", "")
+    doubtful = pd.Series(False, numbers.index)
+    if decimal is None:
+        if not numbers.str.contains(",", regex=False).any():
+            return numbers, doubtful
+        decimal, doubtful = _decimal_mark(numbers)
+    group = "." if decimal == "," else ","
+    grouped = numbers.str.fullmatch(_GROUPED.format(group, decimal)) & ~doubtful
+    numbers = numbers.mask(grouped, numbers.str.replace(group, ""))
+    return numbers.mask(doubtful | (decimal == ","), numbers.str.replace(",", ".")), doubtful
+
+
+def _decimal_mark(numbers: pd.Series) -> tuple[str, pd.Series]:
+    """The decimal mark of some numbers with commas, and those whose value it does not settle."""
+    commas = numbers.str.contains(",", regex=False)
+    doubtful = numbers.str.fullmatch(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+    if (commas & ~numbers.str.fullmatch(_GROUPED.format(",", "."))).any():
+        return ",", doubtful & ~commas
+    sure_point = numbers.str.contains(".", regex=False) & ~doubtful
+    if sure_point.any():
+        doubtful &= commas & ~(commas & sure_point).any()
+    return ".", doubtful
+
+
 def real_values(spellings: pd.Series, blame: Blame) -> Floats:
-    values = spellings.where(spellings.str.fullmatch(_REAL_NUMBER), "nan").astype(float)
+    """The values of ratings that `with_decimal_points` has written."""
+    values = _values(spellings)
     if (wrong := ~np.isfinite(values)).any():
         raise blame(
             wrong,
             f"{quoted(spellings[wrong].iloc[0])} is not a finite number, as a rating must be. "
             "Correct it, name it with --missing, or choose a model for classes.",
         )
-    return values.to_numpy() + 0.0  # Adding zero turns -0 into 0.
+    return values.to_numpy()
+
+
+def _values(numbers: pd.Series) -> pd.Series:
+    values = numbers.where(numbers.str.fullmatch(_REAL_NUMBER), "nan").astype(float)
+    return values + 0.0  # Adding zero turns -0 into 0.
 
 
 def number_names(values: Floats) -> tuple[str, ...]:
@@ -156,8 +191,8 @@ def class_codes(labels: Iterable[object], classes: Sequence[str]) -> Codes:
     if (other := codes < 0).any():
         keys = class_keys(names).drop_duplicates(keep=False)
         spellings = pd.Series(distinct[other])
-        if is_number(names).all():
-            spellings = spellings.str.replace(",", ".")
+        if len(names) and is_number(names).all():
+            spellings, _ = _respell_numbers(spellings)
         found = pd.Index(keys).get_indexer(class_keys(spellings))
         codes[other] = np.append(keys.index, -1)[found]
     return codes.astype(np.int32)[rows]

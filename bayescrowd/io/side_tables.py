@@ -10,6 +10,7 @@ import pandas as pd
 from bayescrowd.data import DataError
 from bayescrowd.data.errors import listed, quoted
 from bayescrowd.data.labels import Floats
+from bayescrowd.data.spelling import parse_numbers
 from bayescrowd.io import read_table
 from bayescrowd.io.table import ROLES, header_key
 
@@ -43,13 +44,15 @@ class Sheet(NamedTuple):
 
     def numbers(self, column: pd.Series, what: str) -> Floats:
         """The cells as numbers of 0 or more."""
-        thousands = column.str.fullmatch(r"[1-9]\d{0,2},\d{3}")
-        if thousands.sum() == column.str.contains(",").sum():
-            self.refuse(thousands, column, "{} could have decimals or thousands. Drop the comma.")
-        values = pd.to_numeric(column.str.replace(",", "."), errors="coerce").to_numpy(float)
+        values, doubtful = parse_numbers(column)
+        self.refuse(
+            doubtful,
+            column,
+            "{} could have decimals or thousands. Add a 0 after decimals, or drop the separator.",
+        )
         wrong = ~np.isfinite(values) | (values < 0)
         self.refuse(wrong, column, f"{{}} is not a number of 0 or more, as {what} is. Correct it.")
-        return values
+        return values.to_numpy()
 
     def refuse(self, wrong: Any, column: pd.Series, problem: str) -> None:
         """Raise for the first wrong row. `{}` in `problem` stands for its cell of `column`."""

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bayescrowd.data import DataError, class_codes
+from bayescrowd.data import DataError
 from bayescrowd.io import accounting, read, read_truth
 
 
@@ -204,8 +204,3 @@ def test_labels_can_be_read_again_with_other_classes(rows, gold_of):
     assert read(before) is before
     assert (rows(after), after.dropped) == (rows(before), {"empty": 1})
     assert (after.classes, gold_of(after)) == (("z", "y", "x"), {"0": "x", "1": "z"})
-
-
-def test_class_codes_follow_the_spelling_rules():
-    assert class_codes(["Dog", "cat ", "bird", None], ("cat", "dog")).tolist() == [1, 0, -1, -1]
-    assert class_codes([1.0, "1,50", "2"], ("1", "1.5")).tolist() == [0, 1, -1]

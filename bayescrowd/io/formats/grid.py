@@ -33,7 +33,7 @@ def sharing(cells: pd.DataFrame) -> list[int]:
     # Real-valued ratings seldom coincide, so for them it is enough to lie in one range.
     fraction = filled["label"].str.fullmatch(FRACTION)
     if fraction.any():
-        value = pd.to_numeric(filled["label"].str.replace(",", "."), errors="coerce")
+        value, _ = spelling.parse_numbers(filled["label"])
         real = fraction.groupby(filled["column"]).transform("any")
         ranges = value[real].groupby(filled["column"]).agg(["min", "max"])
         low, high = ranges.median()

@@ -3,6 +3,7 @@
 import numpy as np
 
 from bayescrowd.data.errors import DataError, place, quoted
+from bayescrowd.data.spelling import parse_numbers
 from bayescrowd.io.answers import Questions
 from bayescrowd.io.formats.grid import (
     annotator_names,
@@ -39,7 +40,7 @@ def read(source: Source, options: Options) -> Questions:
     counts = table[_count_name(table)]
     # 1,000 and 1.000 may each be one or a thousand.
     plain = counts.str.fullmatch(r"[0-9]+(?:[.,][0-9]{1,2}|(?:\.[0-9]+)?[eE]\+?[0-9]{1,2})?")
-    n = counts.where(plain, "nan").str.replace(",", ".").astype(float)
+    n, _ = parse_numbers(counts.where(plain, ""))
     if (wrong := n % 1 != 0).any():
         raise DataError(
             f"{place(table.name, wrong.idxmax())}: the count {quoted(counts[wrong].iloc[0])} is "
