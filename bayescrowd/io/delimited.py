@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from bayescrowd.data.cells import unguard
-from bayescrowd.data.errors import DataError, place, quoted
+from bayescrowd.data.errors import DataError, place
 from bayescrowd.io.header import HEAD_ROWS, find_header, known_names
 from bayescrowd.io.table import Table
 from bayescrowd.io.tidying import from_rows, tidy
@@ -32,30 +32,10 @@ def read_delimited(name: str, data: bytes) -> Table:
     table = _read_regular(name, data, delimiter, heads[delimiter]) or from_rows(
         name, _rows(name, data, delimiter)
     )
-    if len(table.cells) and not data.endswith((b"\n", b"\r")) and (sign := _sign_of_a_cut(table)):
-        raise DataError(
-            f"{place(name, table.cells.index[-1])} {sign}, so the file seems cut short. Save or "
-            "download it again, or complete the row and end it with a line break."
-        )
     if b"'" not in data:
         return table
     header = unguard(pd.Series(table.header, dtype="str")).tolist()
     return replace(table, header=header, cells=table.cells.apply(unguard))
-
-
-def _sign_of_a_cut(table: Table) -> str | None:
-    """What shows that the last row is not whole, if anything does."""
-    others = dict(table.short)
-    n_cells = others.pop(table.cells.index[-1], None)
-    if n_cells is not None and all(n_cells < other for other in others.values()):
-        return "stops before its last cell"
-    column = table.cells.iloc[:, -1]
-    last = column.iloc[-1]
-    longer = column[column.str.startswith(last)].iloc[:-1] if last else column[:0]
-    # One number or numbered id is often the start of another, and half a word is not.
-    if len(longer) > 1 and longer.str[len(last) : len(last) + 1].str.isalpha().all():
-        return f"ends in {quoted(last)}, where other rows have {quoted(longer.iloc[0])}"
-    return None
 
 
 def _head(data: bytes, delimiter: str) -> list[list[str]]:

@@ -54,6 +54,20 @@ def test_every_sample_and_format_is_listed(samples):
     assert {format for format, _ in SAMPLES.values()} == set(FORMATS)
 
 
+@pytest.mark.parametrize("n_cells", [1, 2])
+@pytest.mark.parametrize("sample", [name for name in SAMPLES if name.endswith("sv")])
+def test_a_short_last_row_is_refused(samples, save, sample, n_cells):
+    delimiter = "\t" if sample.endswith("tsv") else ","
+    text = (samples / sample).read_text("utf-8").rstrip("\r\n")
+    with pytest.raises(DataError, match=rf"row \d+ has {n_cells} cells?, but the header has"):
+        read(save(text + "\n" + delimiter.join(["1"] * n_cells)))
+
+
+def test_an_mturk_row_that_stops_before_its_answer_is_counted(save):
+    labels = read(save("HITId,WorkerId,Answer.pet\nh,a,cat\nh,b,dog\nh,c"))
+    assert (labels.n_labels, labels.dropped) == (2, {"empty": 1})
+
+
 @pytest.mark.parametrize("named", [False, True], ids=["recognised", "named"])
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_sample(samples, sample, named, rows, gold_of):

@@ -111,7 +111,9 @@ def test_standard_input(samples, monkeypatch, rows):
     assert rows(read("-")) == rows(read(path))
 
 
-@pytest.mark.parametrize("labels", [("10", "10", "1"), ("a", "ab", "ab", "a"), ("x", "y", "")])
+@pytest.mark.parametrize(
+    "labels", [("10", "10", "1"), ("a", "ab", "ab", "a"), ("dog", "dog", "do"), ("x", "y", "")]
+)
 def test_a_whole_last_row_needs_no_line_end(save, labels):
     text = "item,annotator,label" + "".join(f"\n{i},a,{y}" for i, y in enumerate(labels))
     assert read(save(text)).n_classes == 2
