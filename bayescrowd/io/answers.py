@@ -10,7 +10,7 @@ from bayescrowd.data.cells import PIPE
 from bayescrowd.data.errors import DataError, place
 from bayescrowd.data.ordering import sorted_codes
 from bayescrowd.data.spelling import class_keys
-from bayescrowd.io.records import TICKS, Record
+from bayescrowd.io.json_records import TICKS, Record
 from bayescrowd.io.table import Table
 
 MAX_QUESTIONS = 1000

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from bayescrowd.data.cells import unguard
 from bayescrowd.data.errors import DataError, place
+from bayescrowd.io.formula_guard import unguard
 from bayescrowd.io.header import HEAD_ROWS, find_header, known_names
 from bayescrowd.io.table import Table
 from bayescrowd.io.tidying import from_rows, tidy

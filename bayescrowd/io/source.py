@@ -10,9 +10,9 @@ from pathlib import Path, PurePosixPath
 import pandas as pd
 
 from bayescrowd.data.errors import DataError, listed
+from bayescrowd.io.compressed import Files, gunzip, read_parquet, unzip
 from bayescrowd.io.delimited import read_delimited
-from bayescrowd.io.packed import Files, gunzip, read_parquet, unzip
-from bayescrowd.io.records import Record, looks_like_json, parse_records
+from bayescrowd.io.json_records import Record, looks_like_json, parse_records
 from bayescrowd.io.table import Table
 from bayescrowd.io.tidying import from_frame, stacked
 from bayescrowd.io.workbook import read_workbook

@@ -6,8 +6,10 @@ from itertools import batched, chain, islice
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from bayescrowd.data.cells import cell_text, column_text, stripped
+from bayescrowd.data.cells import cell_text, column_text
 from bayescrowd.data.errors import DataError, counted, listed, place, quoted
 from bayescrowd.io.header import HEAD_ROWS, extent, find_header, header_key, known_names
 from bayescrowd.io.table import Table
@@ -109,7 +111,7 @@ def tidy(table: Table) -> Table:
     header, columns, n_spaced = [], [], 0
     filled = np.zeros(len(table.cells), bool)
     for name, (_, raw) in zip(table.header, table.cells.items()):
-        column, n_changed = stripped(raw)
+        column, n_changed = _stripped(raw)
         has_text = (column != "").to_numpy()
         if name.strip() or has_text.any():
             n_spaced += n_changed
@@ -123,6 +125,25 @@ def tidy(table: Table) -> Table:
         table, header=header, cells=cells if filled.all() else cells[filled], notes=notes
     )
     return _without_furniture(table) if table.header_row and filled.any() else table
+
+
+def _stripped(texts: pd.Series) -> tuple[pd.Series, int]:
+    """The texts without spaces around them, and how many had any. A clean column is not copied."""
+    chunks, n_changed = [], 0
+    for chunk in pa.chunked_array(pa.array(texts, pa.large_string())).chunks:
+        trimmed = chunk if _is_graphic(chunk) else pc.utf8_trim_whitespace(chunk)
+        n = 0 if trimmed is chunk else pc.not_equal(trimmed, chunk).true_count
+        chunks.append(trimmed if n else chunk)
+        n_changed += n
+    if not n_changed:
+        return texts, 0
+    return pd.Series(pd.array(pa.chunked_array(chunks), dtype="str"), texts.index), n_changed
+
+
+def _is_graphic(texts: pa.Array) -> bool:
+    """Whether the array's bytes are all visible ASCII, which is far quicker to see than to trim."""
+    signed = np.frombuffer(texts.buffers()[2] or b"", np.int8)
+    return bool(signed.min(initial=127) > ord(" "))
 
 
 def _without_furniture(table: Table) -> Table:

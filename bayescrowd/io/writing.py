@@ -13,7 +13,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bayescrowd.data.cells import column_text, guard
+from bayescrowd.data.cells import column_text
+from bayescrowd.io.formula_guard import guard
 
 _CELLS_AT_ONCE = 1_000_000
 _LONGEST_FOLDER = 60

@@ -91,7 +91,7 @@ def test_bad_option(save, options, message):
 def test_the_limit_on_unpacked_size(save, monkeypatch, pack):
     path = save(pack((GOOD + "\n" * 1000).encode()))
     assert read(path).n_labels == 2
-    monkeypatch.setattr("bayescrowd.io.packed.MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr("bayescrowd.io.compressed.MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(DataError, match="unpacks to more than"):
         read(path)
 

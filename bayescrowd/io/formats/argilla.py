@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bayescrowd.io.answers import Collector, Questions, check_questions, unless
+from bayescrowd.io.json_records import Record
 from bayescrowd.io.options import Options
-from bayescrowd.io.records import Record
 from bayescrowd.io.source import Source
 
 _FLAT = {"value": ".responses", "user_id": ".responses.users", "status": ".responses.status"}

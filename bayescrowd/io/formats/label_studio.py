@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from bayescrowd.data.errors import DataError
 from bayescrowd.io.answers import GOLD_ROW, Collector, Questions
+from bayescrowd.io.json_records import TICKS, Record
 from bayescrowd.io.options import Options
-from bayescrowd.io.records import TICKS, Record
 from bayescrowd.io.source import Source
 
 _VALUES = ("choices", "rating", "number")

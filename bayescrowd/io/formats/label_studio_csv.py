@@ -5,8 +5,8 @@ import pandas as pd
 from bayescrowd.data.errors import DataError, listed
 from bayescrowd.io.answers import Questions, from_columns
 from bayescrowd.io.header import header_key
+from bayescrowd.io.json_records import TICKS, looks_like_json, parse_records
 from bayescrowd.io.options import Options
-from bayescrowd.io.records import TICKS, looks_like_json, parse_records
 from bayescrowd.io.source import Source
 from bayescrowd.io.table import Table
 

@@ -6,8 +6,8 @@ import pandas as pd
 
 from bayescrowd.data.cells import PIPE
 from bayescrowd.io.answers import Questions, from_columns, unless
+from bayescrowd.io.json_records import TICKS, Record, parse_records
 from bayescrowd.io.options import Options
-from bayescrowd.io.records import TICKS, Record, parse_records
 from bayescrowd.io.source import Source
 from bayescrowd.io.table import Table
 

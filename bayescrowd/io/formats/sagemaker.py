@@ -4,8 +4,8 @@ from pathlib import PurePosixPath
 
 from bayescrowd.data.errors import DataError, listed
 from bayescrowd.io.answers import Collector, Questions
+from bayescrowd.io.json_records import Record
 from bayescrowd.io.options import Options
-from bayescrowd.io.records import Record
 from bayescrowd.io.source import Source
 
 

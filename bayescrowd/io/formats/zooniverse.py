@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from bayescrowd.data.errors import listed
 from bayescrowd.io.answers import GOLD_ROW, Collector, Questions
+from bayescrowd.io.json_records import Record, parse_records
 from bayescrowd.io.options import Options
-from bayescrowd.io.records import Record, parse_records
 from bayescrowd.io.source import Source
 
 
