@@ -6,6 +6,9 @@ from bayescrowd.io.header import header_key
 from bayescrowd.io.options import Options
 from bayescrowd.io.source import Source
 
+#: `--label` names the column of labels, and a column `question` holds the questions.
+READS_LABEL = True
+
 _ROLES = ("item", "annotator", "label")
 
 
