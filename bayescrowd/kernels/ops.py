@@ -5,8 +5,8 @@ import inspect
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 from pkgutil import resolve_name
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -24,12 +24,17 @@ _find = cache(resolve_name)
 
 
 @cache
-def _source_version(module: ModuleType) -> int:
-    """A number that changes with a kernel's module, or with any that it takes a name from."""
-    used = {getattr(value, "__module__", None) for value in vars(module).values()}
-    names = sorted(name for name in used if name and name.startswith(__package__))
-    sources = [inspect.getsource(part) for part in (module, *map(import_module, names))]
-    return int.from_bytes(hashlib.sha256("".join(sources).encode()).digest()[:7])
+def _kernel_sources() -> bytes:
+    # All of them, because a kernel takes in constants and other kernels at any remove.
+    paths = sorted(Path(__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
+
+
+@cache
+def source_version(module: str) -> int:
+    """A number that changes with the source of the named module, or of any kernel."""
+    source = Path(inspect.getfile(import_module(module))).read_bytes()
+    return int.from_bytes(hashlib.sha256(_kernel_sources() + source).digest()[:7])
 
 
 class KernelOp(Op):
@@ -42,7 +47,7 @@ class KernelOp(Op):
         self.kernel = f"{kernel.__module__}:{kernel.__name__}"
         self.ranks = tuple(ranks)
         # Caches of compiled code are keyed by the properties too.
-        self.version = _source_version(import_module(kernel.__module__))
+        self.version = source_version(kernel.__module__)
 
     def make_node(self, *inputs: Tensor) -> Apply:
         outputs = [pt.tensor(dtype="float64", shape=(None,) * rank) for rank in self.ranks]

@@ -2,16 +2,15 @@
 
 The compiled code takes every size and all data at run time, so one compilation serves all data
 sets, and a later run skips differentiation, rewriting and compilation. Chains call it without
-the GIL.
+the GIL. A model for which `cache_key` finds no key is compiled each time and not kept.
 """
 
 import gc
-import hashlib
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +21,11 @@ import pymc as pm
 import pytensor
 from numba.extending import intrinsic
 from numpy.typing import NDArray
-from pytensor.compile.sharedvalue import SharedVariable
-from pytensor.graph import Constant, graph_replace, rewrite_graph
-from pytensor.graph.traversal import ancestors
+from pytensor.graph import graph_replace, rewrite_graph
 from pytensor.link.numba.dispatch.basic import numba_njit
-from pytensor.tensor import TensorType
 
 from bayescrowd.data.labels import Floats
+from bayescrowd.inference.nuts.cache_key import identify, shared_inputs
 from bayescrowd.kernels.ops import Tensor
 from bayescrowd.kernels.simd import kernel
 
@@ -69,9 +66,17 @@ class NativeModel:
 
 def compile_model(model: pm.Model, shapes: Sequence[tuple[int, ...]]) -> NativeModel:
     """Compile `model`, whose value variables have these shapes, or fetch it from the cache."""
-    observed = [model.rvs_to_values[rv] for rv in model.observed_RVs]
-    graph = list(ancestors([*model.basic_RVs, *model.potentials, *observed]))
-    shared = [v for v in graph if isinstance(v, SharedVariable) and isinstance(v.type, TensorType)]
+    identity = identify(model, __name__)
+    if identity.key is None:
+        with _no_collection():
+            outputs = _with_gradient(model, identity.logp)
+            # An Op's gradient may read shared variables that its value does not.
+            shared = shared_inputs(outputs)
+            function = _wrapper("density", model, shared, keep=False)
+            density = _compile(function, model, shared, outputs, keep=False)
+    else:
+        shared = identity.shared
+        density = _fetch_or_compile(f"density_{identity.key}", model, shared, identity.logp)
     data = tuple(np.asarray(variable.get_value(borrow=True), order="C") for variable in shared)
 
     slots, size = [], 0
@@ -80,11 +85,23 @@ def compile_model(model: pm.Model, shapes: Sequence[tuple[int, ...]]) -> NativeM
         size += int(np.prod(shape))
     for array in data:
         slots += [array.ctypes.data, *array.shape]
-    density = _c_function(f"density_{_fingerprint(model, graph)}", model, shared)
     return NativeModel(density, data, np.array(slots, dtype=np.int64), size)
 
 
-def _c_function(name: str, model: pm.Model, shared: Sequence[Tensor]) -> Any:
+def _fetch_or_compile(
+    name: str, model: pm.Model, shared: Sequence[Tensor], logp: Tensor | None
+) -> Any:
+    function = _wrapper(name, model, shared, keep=True)
+    # numba reads a function's globals only if it has no cached code for this processor.
+    with suppress(numba.TypingError):
+        return numba.cfunc(_SIGNATURE, cache=True)(function)
+    with _no_collection():
+        outputs = _with_gradient(model, model.logp() if logp is None else logp)
+        return _compile(function, model, shared, outputs, keep=True)
+
+
+def _wrapper(name: str, model: pm.Model, shared: Sequence[Tensor], *, keep: bool) -> Any:
+    """The Python form of the C function. It calls the global `graph`, which is not yet defined."""
     arguments, slot = [], 0
     for variable in (*model.value_vars, *shared):
         base = "" if variable in shared else "point + "
@@ -102,52 +119,38 @@ def _c_function(name: str, model: pm.Model, shared: Sequence[Tensor]) -> Any:
     )
     scope = {"__name__": __name__, "np": np, "carray": numba.carray}
     scope |= {"pointer": _pointer, "write": _write}
-    exec(compile(source, _source_file(name, source), "exec"), scope)
-    to_c = numba.cfunc(_SIGNATURE, cache=True)
-    try:
-        # numba reads a function's globals only if it has no cached code for this processor.
-        return to_c(scope[name])
-    except numba.TypingError:
-        pass
+    exec(compile(source, _source_file(name, source) if keep else f"<{name}>", "exec"), scope)
+    return scope[name]
 
+
+def _with_gradient(model: pm.Model, logp: Tensor) -> list[Tensor]:
+    # The rewrite left out would hide `log1p(-sigmoid(x))` from the one that stabilises it.
+    logp = rewrite_graph(logp, include=["canonicalize", "stabilize"], exclude=["local_neg_to_mul"])
+    return [logp, *pytensor.grad(logp, model.value_vars)]
+
+
+def _compile(
+    wrapper: Any, model: pm.Model, shared: Sequence[Tensor], outputs: list[Tensor], *, keep: bool
+) -> Any:
+    inputs = [variable.type() for variable in shared]
+    outputs = graph_replace(outputs, dict(zip(shared, inputs)), strict=False)
+    # Fast-math lets results depend on what was inlined, and so on the state of the caches.
+    with pytensor.config.change_flags(numba__fastmath=False, numba__cache=False), model:
+        function = pm.compile(
+            [*model.value_vars, *inputs], outputs, mode="NUMBA", on_unused_input="ignore"
+        )
+        # As PyTensor's own function, less the wrappers that only Python would call.
+        wrapper.__globals__["graph"] = numba_njit(function.vm.jit_fn.py_func)
+        return numba.cfunc(_SIGNATURE, cache=keep)(wrapper)
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
     gc.disable()  # Compiling makes millions of objects, nearly all of which stay alive.
     try:
-        # The rewrite left out would hide `log1p(-sigmoid(x))` from the one that stabilises it.
-        logp = rewrite_graph(
-            model.logp(), include=["canonicalize", "stabilize"], exclude=["local_neg_to_mul"]
-        )
-        inputs = [variable.type() for variable in shared]
-        outputs = [logp, *pytensor.grad(logp, model.value_vars)]
-        outputs = graph_replace(outputs, dict(zip(shared, inputs)), strict=False)
-        # Fast-math lets results depend on what was inlined, and so on the state of the caches.
-        with pytensor.config.change_flags(numba__fastmath=False, numba__cache=False), model:
-            function = pm.compile(
-                [*model.value_vars, *inputs], outputs, mode="NUMBA", on_unused_input="ignore"
-            )
-            # As PyTensor's own function, less the wrappers that only Python would call.
-            scope["graph"] = numba_njit(function.vm.jit_fn.py_func)
-            return to_c(scope[name])
+        yield
     finally:
         gc.enable()
-
-
-def _fingerprint(model: pm.Model, graph: Sequence[Tensor]) -> str:
-    """A key for all that the compiled code depends on."""
-    position = {variable: n for n, variable in enumerate(graph)}
-    digest = hashlib.sha256(Path(__file__).read_bytes())
-    parts: list[object] = [*map(version, ("bayescrowd", "pymc", "pytensor", "numba"))]
-    parts += [model.check_bounds, [type(model.rvs_to_transforms[rv]) for rv in model.free_RVs]]
-    parts.append([position[v] for v in (*model.basic_RVs, *model.potentials)])
-    for variable in graph:
-        parts.append(variable.type)
-        if isinstance(variable, Constant) and isinstance(variable.data, np.ndarray | np.generic):
-            digest.update(variable.data.tobytes())
-        elif node := variable.owner:
-            parts += [node.op, variable.index, [position[parent] for parent in node.inputs]]
-            if hasattr(node.op, "fgraph"):
-                parts.append(pytensor.dprint(list(node.op.fgraph.outputs), file="str"))
-    digest.update(" ".join(map(str, parts)).encode())
-    return digest.hexdigest()[:24]
 
 
 def _source_file(name: str, source: str) -> str:
