@@ -4,7 +4,7 @@ UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN := .venv/bin
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python -c constraints.txt
 
-.PHONY: demo test lint notebooks docs wheel constraints
+.PHONY: demo test lint notebooks docs wheel floors constraints
 
 demo: .venv/.package ## Fit the dentists and write their report to out/dentists
 	$(BIN)/bayescrowd fit --example dentists --out out/dentists
@@ -26,6 +26,12 @@ docs: .venv/.dev ## Run the examples in README.md and docs/
 
 wheel: $(UV) ## Build the wheel, and run the dentists from it outside the checkout
 	.ci/wheel $(abspath $(UV))
+
+floors: $(UV) ## Run the tests on the lowest versions that pyproject.toml allows
+	$(UV) venv --quiet --clear --python 3.12 build/floors
+	$(UV) pip install --quiet --python build/floors --resolution lowest-direct -e '.[cluster]'
+	$(UV) pip install --quiet --python build/floors hypothesis playwright pytest pytest-xdist
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 build/floors/bin/pytest -q -n 2 --dist loadfile
 
 constraints: $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.12 --extra dev --no-header \

@@ -1,4 +1,6 @@
-"""Every registered model finds the parameters from which its own labels were simulated."""
+"""Every registered model finds parameters drawn from its own prior, with none picked out."""
+
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -15,8 +17,8 @@ from tests.crowds import crowd
 pytestmark = pytest.mark.slow
 
 N_CLASSES = {"beta-binomial": 2}
-# Its prior does not favour annotators who beat chance, so few of its crowds are like real ones.
-PRIOR_DRAWS = {"beta-binomial": 600}
+#: Within one crowd the intervals miss together, as when a class happens to be rare.
+CROWDS = 6
 
 
 def design(model, rng):
@@ -25,24 +27,6 @@ def design(model, rng):
     if model.numeric:
         return bc.read(frame.assign(label=rng.normal(size=len(frame))), numeric=True)
     return labels
-
-
-def oddness(params):
-    """How unlike a real crowd a prior draw is. In such a crowd there is something to recover."""
-    if "accuracy" in params:
-        # Balanced accuracy, since one who always names the commonest class tells nothing.
-        accuracy = np.einsum("jcc->jc", params["confusion"]).mean(axis=1)
-        imbalance = np.ptp(params["prevalence"])
-        extreme = (params["confusion"] < 0.005).mean()
-        return (
-            abs(accuracy.mean() - 0.7)
-            + 2 * abs(accuracy.std() - 0.12)
-            + imbalance / 2
-            + 4 * extreme
-        )
-    # Priors for ratings are set in the ratings' own units, so these must stay near the design's.
-    value, noise = params["value"], params["noise"]
-    return abs(value.mean()) + abs(value.std() - 0.8) + abs(noise.mean() - 0.5)
 
 
 def recovery(model, layout, prior, params, rng):
@@ -78,9 +62,8 @@ def recovery(model, layout, prior, params, rng):
 def test_recovers_its_own_simulations(name):
     model, rng = MODELS[name](), np.random.default_rng(0)
     layout = design(model, rng)
-    prior = model.sample_prior(layout, PRIOR_DRAWS.get(name, 60), rng)
-    # Within one crowd the intervals miss together, as when a class happens to be rare.
-    crowds = sorted(each_draw(prior), key=oddness)[:3]
+    prior = model.sample_prior(layout, 60, rng)
+    crowds = list(islice(each_draw(prior), CROWDS))
 
     found = pd.DataFrame([recovery(model, layout, prior, params, rng) for params in crowds])
 
