@@ -33,9 +33,6 @@ class Classes(Outcome):
     measure = Measure("accuracy", is_share=True)
     flags: ClassVar = frozenset({"--calibrate", "--prior", "--multi-label"})
 
-    def reading(self, like: Labels | None = None) -> dict[str, Any]:
-        return {} if like is None else {"classes": like.classes}
-
     def check_size(self, data: Labels) -> None:
         limits.check_size(data)
 

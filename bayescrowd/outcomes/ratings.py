@@ -32,7 +32,7 @@ class Ratings(Outcome):
     measure = Measure("noise", is_share=False)
 
     def reading(self, like: Labels | None = None) -> dict[str, Any]:
-        return {"numeric": True}
+        return super().reading(like) | {"numeric": True}
 
     def align(self, old: Labels, new: Labels) -> tuple[Labels, Labels]:
         values = np.union1d(old.class_values, new.class_values)

@@ -116,7 +116,7 @@ class Readout[Fit](ABC):
 
     def reading(self, like: Labels | None = None) -> dict[str, Any]:
         """The keywords of `read` for such labels, or for more that go with `like`."""
-        return {}
+        return {} if like is None else {"classes": like.classes}
 
     def prevalence(self, fit: Fit) -> dict[str, dict[str, float | None]]:
         """For summary.json, the `mean`, `low` and `high` share of each class."""
