@@ -9,6 +9,7 @@ from .data import Labels as Labels
 from .data.notice import FitWarning as FitWarning
 from .decisions.acceptance import decide as decide
 from .decisions.acceptance import trade_off as trade_off
+from .decisions.audit import audit as audit
 from .decisions.gold_review import suspect_gold as suspect_gold
 from .decisions.label_draws import draw_labels as draw_labels
 from .decisions.label_draws import soft_labels as soft_labels

@@ -94,8 +94,9 @@ class WeightedVote(Baseline):
     def estimate(self, data: Labels) -> dict[str, xr.Dataset]:
         self.validate(data)
         n_classes, answer = data.n_classes, data.gold[data.item]
-        tried = np.bincount(data.annotator, answer != NO_GOLD, data.n_annotators)
-        hits = np.bincount(data.annotator, answer == data.label, data.n_annotators)
+        worth = data.gold_weights[data.item]
+        tried = np.bincount(data.annotator, worth * (answer != NO_GOLD), data.n_annotators)
+        hits = np.bincount(data.annotator, worth * (answer == data.label), data.n_annotators)
         crowd = (hits.sum() + 1) / (tried.sum() + 2)
         accuracy = (hits + self.prior_count * crowd) / (tried + self.prior_count)
         accuracy = accuracy.clip(ROUNDING, 1 - ROUNDING)

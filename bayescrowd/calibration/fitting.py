@@ -1,128 +1,154 @@
-"""Choose the correction that makes a fit's probabilities mean what they say, and apply it."""
+"""Fit the second stage to a first stage's probabilities and to any gold."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import expit, logit
 
-from bayescrowd.calibration.correction import Correction, smoothed_votes
-from bayescrowd.calibration.shared_error import SharedError, shared_error
+from bayescrowd.calibration import census
+from bayescrowd.calibration.calibration import Calibration, GoldCheck, gather_evidence
+from bayescrowd.calibration.consensus import (
+    CONSTANTS,
+    Consensus,
+    Constants,
+    of_votes_alone,
+    weigh_consensus,
+)
+from bayescrowd.calibration.evidence import Evidence
+from bayescrowd.calibration.link import Coefficients, fit_link, prior_link
+from bayescrowd.calibration.shared_error import shared_error
 from bayescrowd.data import NO_GOLD, Labels
 from bayescrowd.data.errors import counted
 from bayescrowd.data.labels import Floats
 from bayescrowd.posterior.predictor import Predictor
 
-
-class Constants(NamedTuple):
-    """What is learned from the public label sets, by `python -m benchmarks.accuracy constants`."""
-
-    #: The overlap is this times the square of the shared error's correlation.
-    overlap_gain: float = 77.0
-    vote_weight: float = 0.12
-
-    def correction(self, found: SharedError) -> Correction:
-        # Less its sampling variance, so that noise alone does not correct a small data set.
-        square = max(max(found.correlation, 0) ** 2 - found.standard_error**2, 0)
-        return Correction(min(self.overlap_gain * square, 1.0), self.vote_weight)
-
-
-#: The prior's spread around the labels' own correction: of log slope, and of logit vote weight.
-GOLD_PRIOR_SD = np.array([0.7, 1.2])
-GOLD_PER_BIN, MOST_BINS = 20, 10
 #: So many gold items show how good the crowd is, even where they cannot tell annotators apart.
 ENOUGH_GOLD = 20
+#: The link's draws, and the items × classes × draws to aim for in all.
+MOST_DRAWS, LEAST_DRAWS, MOST_WORK = 400, 64, 100_000_000
+#: The first stage's doubt about the classes' shares is measured on so many draws and labels.
+SHARE_DRAWS, SHARE_LABELS = 32, 100_000
+#: The result without gold is worked out for the gold items and about so many others × classes.
+COMPARED_CELLS = 8_000
+GOLD_PER_BIN, MOST_BINS = 20, 10
 
 
-@dataclass(frozen=True, eq=False)
-class Calibration:
-    """The correction of a fit's probabilities, and where it came from.
+class Calibrated(NamedTuple):
+    """The calibration, the item summary with it applied, and the means of its `draws`."""
 
-    Attributes
-    ----------
-    source : {"labels", "gold", "votes"}
-    text : str
-    correction : Correction
-    shared_error : SharedError
-    reliability : Dataset, optional
-        With gold, confidence against accuracy before and after the correction.
-    """
-
-    source: str
-    text: str
-    correction: Correction
-    shared_error: SharedError
-    reliability: xr.Dataset | None = None
-
-    def summary(self) -> dict[str, Any]:
-        return {
-            "source": self.source,
-            "text": self.text,
-            "correction": self.correction._asdict(),
-            "shared_error": self.shared_error._asdict(),
-        }
-
-    def groups(self) -> dict[str, xr.Dataset]:
-        return {} if self.reliability is None else {"reliability": self.reliability}
-
-    @classmethod
-    def restore(cls, summary: dict[str, Any], groups: dict[str, xr.Dataset]) -> Self:
-        """From its `summary` and its `groups`, which are taken out of those given."""
-        return cls(
-            summary["source"],
-            summary["text"],
-            Correction(**summary["correction"]),
-            SharedError(**summary["shared_error"]),
-            groups.pop("reliability", None),
-        )
+    calibration: Calibration
+    items: xr.Dataset
+    means: dict[str, Floats]
 
 
 def calibrate(
-    predictor: Predictor, data: Labels, items: xr.Dataset, *, identified: bool
-) -> tuple[Calibration, xr.Dataset]:
-    """The calibration, and `items` with it applied. Their former probabilities stay."""
-    raw, known, weighed = items["probability"], data.gold != NO_GOLD, predictor.weighed(data)
-    found = shared_error(predictor.main.posterior, weighed)
-    correction, source, reliability = Constants().correction(found), "labels", None
+    predictor: Predictor,
+    data: Labels,
+    items: xr.Dataset,
+    *,
+    identified: bool,
+    copies: Sequence[NDArray[np.intp]] = (),
+    all_labels: NDArray[np.int64] | None = None,
+    constants: Constants = CONSTANTS,
+) -> Calibrated:
+    """Add the second stage. The first stage's probabilities stay in `items`, as `uncalibrated`.
+
+    Parameters
+    ----------
+    copies
+        Groups of annotators who are one source, and whom the predictor discounts as such.
+    all_labels
+        How many labels each annotator gave, if `data` is a sample of them.
+    """
+    dims, known, seed = items["probability"].dims, data.gold != NO_GOLD, predictor.seed
+    first_stage = items["probability"].to_numpy()
+    if known.any() and not predictor.treatment.hides_gold:
+        first_stage = first_stage.copy()
+        first_stage[known] = predictor.without_own_gold(data)
+    source = "gold" if known.any() else "labels"
     if not identified and data.n_gold < ENOUGH_GOLD:
-        correction, source = Correction(0.0, 1.0), "votes"
-    elif (known & (data.labels_per_item > 0)).any():
-        hidden, truth = predictor.without_own_gold(data), data.gold[known]
-        shares, n_labels = smoothed_votes(weighed.take_items(known))
-        correction, source = _fit_to_gold(correction, hidden, shares, n_labels, truth), "gold"
-        held_out = np.full(raw.shape, np.nan)
-        held_out[known] = correction.of_votes(hidden, shares, n_labels)
-        items = items.assign(held_out=(raw.dims, held_out))
-        reliability = _reliability([hidden, held_out[known]], truth)
-    text = _in_words(source, correction, data.n_gold)
-    probability = (raw.dims, correction(raw.to_numpy(), weighed))
-    calibration = Calibration(source, text, correction, found, reliability)
-    return calibration, items.assign(uncalibrated=raw, probability=probability)
+        source = "votes"
+
+    speaker, voice = np.arange(data.n_annotators), np.ones(data.n_annotators)
+    if (discount := predictor.treatment.discount) is not None:
+        for group in copies:
+            speaker[group], voice[group] = group[0], discount[group]
+    evidence = gather_evidence(predictor, data, first_stage, voice, source)
+    shared = shared_error(predictor.main.posterior, predictor.as_fitted(data), speaker)
+    consensus = (
+        of_votes_alone(data.n_classes)
+        if source == "votes"
+        else weigh_consensus(evidence, shared, _share_sd(predictor, data), constants)
+    )
+    link, n_draws = fit_link(consensus, evidence, seed), _count_draws(data)
+    draws = link.draws(data.n_annotators, n_draws, seed)
+    probability, counts, means = census.take_census(draws, evidence, seed, all_labels)
+    items = items.assign(uncalibrated=(dims, first_stage), probability=(dims, probability))
+
+    crowd_error, check, reliability = float(1 - probability.max(axis=1).mean()), None, None
+    if known.any():
+        without = prior_link(consensus).draws(data.n_annotators, n_draws, seed)
+        crowd_error, check = _compare(without, evidence, probability, seed)
+        held_out = np.full(probability.shape, np.nan)
+        held_out[known] = _without_own_gold(draws, evidence.take_items(known))
+        items = items.assign(held_out=(dims, held_out))
+        reliability = _reliability([first_stage[known], held_out[known]], data.gold[known])
+    calibration = Calibration(
+        source=source,
+        text=_in_words(source, consensus, check),
+        link=link,
+        n_draws=n_draws,
+        voice=voice,
+        shared_error=shared,
+        crowd_error=crowd_error,
+        gold=check,
+        draws=counts,
+        reliability=reliability,
+    )
+    return Calibrated(calibration, items, means)
 
 
-def _fit_to_gold(
-    prior: Correction,
-    probability: Floats,
-    shares: Floats,
-    n_labels: Floats,
-    truth: NDArray[np.int32],
-) -> Correction:
-    """The most probable slope and vote weight, so that a few gold items move them only a little."""
+def _count_draws(data: Labels) -> int:
+    """An even number. Each draw also has a coefficient for each pair of classes and annotator."""
+    size = data.n_items * data.n_classes + 4 * data.n_classes**2 + 20 * data.n_annotators
+    return int(np.clip(MOST_WORK // size, LEAST_DRAWS, MOST_DRAWS)) // 2 * 2
 
-    def correction(z: Floats) -> Correction:
-        log_slope, shift = GOLD_PRIOR_SD * z
-        vote_weight = expit(logit(prior.vote_weight) + shift)
-        return Correction(prior.overlap, float(vote_weight), float(np.exp(log_slope)))
 
-    def cost(z: Floats) -> float:
-        calibrated = correction(z).of_votes(probability, shares, n_labels)
-        return z @ z / 2 - np.log(calibrated[np.arange(len(truth)), truth] + 1e-12).sum()
+def _share_sd(predictor: Predictor, data: Labels) -> Floats:
+    some = data.take_items(np.arange(data.n_items) % -(-data.n_labels // SHARE_LABELS) == 0)
+    return np.std([p.mean(axis=0) for _, p in predictor.by_draw(some, SHARE_DRAWS)], axis=0)
 
-    return correction(minimize(cost, np.zeros(2), bounds=[(-8, 8)] * 2).x)
+
+def _compare(
+    without: Coefficients, evidence: Evidence, after: Floats, seed: int
+) -> tuple[float, GoldCheck]:
+    """The expected share of wrong labels without the gold, and the gold against that result."""
+    data = evidence.data
+    known = data.gold != NO_GOLD
+    at_random = np.random.default_rng([seed, 3]).random(data.n_items) * after.size < COMPARED_CELLS
+    at_random[0] |= not at_random.any()
+    keep = known | at_random
+    before = census.mean_probabilities(without, evidence.take_items(keep), use_gold=False)
+    check = GoldCheck.of(before[known[keep]], data.gold[known])
+    before, after = before[at_random[keep]], after[at_random]
+    label = before.argmax(axis=1)
+    return float(1 - before.max(axis=1).mean()), check._replace(
+        overturned=float((label != after.argmax(axis=1)).mean()),
+        wrong_before=float(1 - after[np.arange(len(after)), label].mean()),
+        wrong_after=float(1 - after.max(axis=1).mean()),
+    )
+
+
+def _without_own_gold(draws: Coefficients, gold: Evidence) -> Floats:
+    """Each gold item's probabilities without its own gold, by truncated importance sampling."""
+    found = []
+    for part, chance in census.by_draw(draws, gold, use_gold=False):
+        weight = 1 / np.maximum(chance[np.arange(len(chance)), part.data.gold], 1e-30).astype(float)
+        weight = np.minimum(weight, weight.mean(axis=1, keepdims=True) * np.sqrt(weight.shape[1]))
+        found.append(np.einsum("ics,is->ic", chance, weight / weight.sum(axis=1, keepdims=True)))
+    return np.concatenate(found)
 
 
 def _reliability(versions: Iterable[Floats], truth: NDArray[np.int32]) -> xr.Dataset:
@@ -140,17 +166,18 @@ def _reliability(versions: Iterable[Floats], truth: NDArray[np.int32]) -> xr.Dat
     )
 
 
-def _in_words(source: str, correction: Correction, n_gold: int) -> str:
+def _in_words(source: str, consensus: Consensus, gold: GoldCheck | None) -> str:
     if source == "votes":
-        return "These labels cannot show who is accurate, so the probabilities are vote shares."
-    worth = correction.slope * 5 / (1 + 4 * correction.overlap)
-    effect = (
-        f"Five labels of an item count as {worth:.1f} independent ones, and "
-        f"{correction.vote_weight:.0%} of each probability comes from the plain votes."
+        return "These labels cannot show who is accurate, so the probabilities rest on vote shares."
+    text = (
+        "Going by how much annotators err together, five labels of an item count as "
+        f"{5 / (1 + 4 * min(consensus.overlap, 1)):.1f} independent ones, and "
+        f"{consensus.vote_weight:.0%} of each probability comes from the plain votes. Every "
+        "interval allows for errors that the whole crowd shares."
     )
-    if source == "gold":
-        return (
-            f"The correction was fitted to {counted(n_gold, 'gold item')}, each predicted without "
-            f"its gold. {effect}"
-        )
-    return f"The correction rests on how much annotators err together in these labels. {effect}"
+    if gold is None:
+        return text
+    return (
+        f"{text} The step from the crowd to the truth was then fitted to "
+        f"{counted(gold.n_gold, 'gold item')}, which changed {gold.overturned:.0%} of the labels."
+    )

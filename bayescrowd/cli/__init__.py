@@ -7,7 +7,7 @@ import typer
 
 #: Each is a module here, with a function of the same name.
 COMMANDS = (
-    *("fit", "report", "decide", "export", "next", "task", "predict"),
+    *("fit", "report", "decide", "export", "next", "audit", "task", "predict"),
     *("score", "compare", "convert", "simulate"),
 )
 

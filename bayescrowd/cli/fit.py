@@ -30,11 +30,16 @@ def fit(
         typer.Option("--set", metavar="NAME=VALUE", help="Set a field of the model."),
     ] = None,
     calibrate: Annotated[
-        bool, typer.Option("--calibrate", help="Correct for shared errors, as auto always does.")
+        bool,
+        typer.Option(
+            "--calibrate", help="Allow for shared errors, and let gold overrule, as auto does."
+        ),
     ] = False,
     start: Annotated[
         Path | None,
-        typer.Option("--from", metavar="FIT", help="Add these labels to an earlier fit.nc."),
+        typer.Option(
+            "--from", metavar="FIT", help="Add these labels or this gold to an earlier fit.nc."
+        ),
     ] = None,
     prior: Annotated[
         str | None, typer.Option(metavar="FILE", help="A classifier's probabilities by item.")
@@ -60,7 +65,9 @@ def fit(
     from bayescrowd.pipeline.registry import choose_recipe
     from bayescrowd.pipeline.side_by_side import fit_many
 
-    labels, several = reading.one_source(source, example), bool(by or multi_label)
+    only_earlier = start is not None and source is None and example is None
+    labels = None if only_earlier else reading.one_source(source, example)
+    several = bool(by or multi_label)
     if (start or prior) and (several or scheduler):
         raise DataError(
             "--from and --prior serve one question on one machine. Leave out --by, --multi-label "

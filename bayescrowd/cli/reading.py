@@ -47,7 +47,10 @@ Classes = Annotated[
     str | None,
     _flag("--classes", "A,B,C", "Every class, in order. Of two, the second is the positive one."),
 ]
-Gold = Annotated[str | None, _flag("--gold", "FILE", "Known labels, in the columns item,label.")]
+Gold = Annotated[
+    str | None,
+    _flag("--gold", "FILE", "Known labels, in the columns item,label and perhaps inclusion."),
+]
 Repeats = Annotated[
     str,
     _flag(

@@ -16,6 +16,8 @@ from bayescrowd.result.fit import Fit
 def print_summary(fit: Fit, folder: Path) -> None:
     """Say what a fit found and where its files are, on stdout."""
     lines = fit.outcome.answer(fit)
+    if fit.trust:
+        lines.append(f"Trust: {fit.trust.level}. {fit.trust.text}")
     if fit.warnings:
         lines.append(f"Warnings: {', '.join(notice.code for notice in fit.warnings)}.")
     page = folder / "report.html"

@@ -1,6 +1,6 @@
 """The validated, integer-coded labels that every other layer works on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -13,6 +13,8 @@ Codes = NDArray[np.int32]
 Floats = NDArray[np.float64]
 
 NO_GOLD = -1
+
+type _Some = slice | NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,6 +39,8 @@ class Labels:
     annotator_weight : array, shape (n_annotators,), optional
         The power to which each annotator's likelihood is raised: 1 counts their labels in
         full, and 0 not at all. A model that cannot honour weights refuses them.
+    inclusion : array, shape (n_items,), optional
+        The chance that each gold item had of being picked, or NaN where that is not known.
     dropped : mapping
         How many rows of the source were left out, by reason.
     notes : tuple of str
@@ -58,6 +62,7 @@ class Labels:
     dropped: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     source: str = "labels"
+    inclusion: Floats | None = None
 
     def __post_init__(self) -> None:
         for codes in (self.item, self.annotator, self.label, self.gold):
@@ -92,7 +97,31 @@ class Labels:
     @property
     def n_repeats(self) -> int:
         """How many labels come from an annotator who had already labelled that item."""
-        return int(np.sum((np.diff(self.item) == 0) & (np.diff(self.annotator) == 0)))
+        return self.n_labels - int(self.is_first_visit.sum())
+
+    @cached_property
+    def is_first_visit(self) -> NDArray[np.bool_]:
+        """For each label, whether it is the first row of its annotator on its item."""
+        first = np.ones(self.n_labels, bool)
+        first[1:] = (self.item[1:] != self.item[:-1]) | (self.annotator[1:] != self.annotator[:-1])
+        return first
+
+    @cached_property
+    def visit(self) -> NDArray[np.int64]:
+        """For each label, a number that it shares with its annotator's repeats on that item."""
+        return np.cumsum(self.is_first_visit) - 1
+
+    @property
+    def gold_weights(self) -> Floats:
+        """How much each gold item counts as a sample of all items, given its `inclusion`.
+
+        The weights sum to their effective number. An item whose chance is not known counts 1.
+        """
+        weight = np.ones(self.n_items)
+        if self.inclusion is not None and (given := ~np.isnan(self.inclusion)).any():
+            inverse = 1 / self.inclusion[given]
+            weight[given] = inverse * inverse.sum() / (inverse @ inverse)
+        return weight
 
     @cached_property
     def labels_per_item(self) -> NDArray[np.int64]:
@@ -120,8 +149,9 @@ class Labels:
 
     def with_gold(self, gold: NDArray[np.integer] | None) -> Self:
         """The same labels with other gold codes, or with none."""
-        codes = np.full(self.n_items, NO_GOLD) if gold is None else gold
-        return replace(self, gold=codes.astype(np.int32))
+        if gold is None:
+            return replace(self, gold=np.full(self.n_items, NO_GOLD, np.int32), inclusion=None)
+        return replace(self, gold=gold.astype(np.int32))
 
     def discounted(self, factor: Floats) -> Self:
         """The same labels with each annotator's weight multiplied by `factor`."""
@@ -134,15 +164,44 @@ class Labels:
             self, item=self.item[keep], annotator=self.annotator[keep], label=self.label[keep]
         )
 
+    def without_copies(self) -> Self:
+        """Each label once, where an annotator gave it to one item several times."""
+        fresh = np.ones(self.n_labels, bool)
+        fresh[1:] = self.is_first_visit[1:] | (self.label[1:] != self.label[:-1])
+        return self if fresh.all() else self.take_rows(fresh)
+
+    def one_label_each(self) -> Self:
+        """One label from each annotator on an item, taken in turn from among their repeats."""
+        if not self.n_repeats:
+            return self
+        # Repeats are sorted by label, so always taking the first would favour the first class.
+        starts, keep = np.flatnonzero(self.is_first_visit), np.zeros(self.n_labels, bool)
+        keep[starts + np.arange(len(starts)) % np.bincount(self.visit)] = True
+        return self.take_rows(keep)
+
+    def runs(self, size: int) -> Iterator[tuple[slice, Self]]:
+        """The items in order, `size` at a time: where each run is, and its labels."""
+        starts = np.arange(0, self.n_items + size, size, dtype=np.int64)
+        edges = self.item.searchsorted(starts.clip(max=self.n_items).astype(self.item.dtype))
+        for start, low, high in zip(starts[starts < self.n_items].tolist(), edges, edges[1:]):
+            at, rows = slice(start, start + size), slice(low, high)
+            yield at, self._only(at, self.item[rows] - start, rows)
+
     def take_items(self, keep: NDArray[np.bool_]) -> Self:
         """Only the items where `keep` holds. Every annotator and class stays."""
-        rows = self.take_rows(keep[self.item])
+        rows = keep[self.item]
+        return self._only(keep, (np.cumsum(keep) - 1).astype(np.int32)[self.item[rows]], rows)
+
+    def _only(self, items: _Some, item: Codes, rows: _Some) -> Self:
         return replace(
-            rows,
-            item=(np.cumsum(keep) - 1).astype(np.int32)[rows.item],
-            items=self.items[keep],
-            gold=self.gold[keep],
-            item_prior=None if self.item_prior is None else self.item_prior[keep],
+            self,
+            item=item,
+            annotator=self.annotator[rows],
+            label=self.label[rows],
+            items=self.items[items],
+            gold=self.gold[items],
+            item_prior=None if self.item_prior is None else self.item_prior[items],
+            inclusion=None if self.inclusion is None else self.inclusion[items],
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -156,8 +215,8 @@ class Labels:
         )
 
     def gold_frame(self) -> pd.DataFrame:
-        """One row for each item with gold, with the text columns item and label."""
+        """One row for each item with gold: `item` and `label` as text, and any `inclusion`."""
         known = self.gold != NO_GOLD
-        return pd.DataFrame(
-            {"item": self.items[known], "label": pd.Index(self.classes)[self.gold[known]]}
-        )
+        columns = {"item": self.items[known], "label": pd.Index(self.classes)[self.gold[known]]}
+        chances = {} if self.inclusion is None else {"inclusion": self.inclusion[known]}
+        return pd.DataFrame(columns | chances)

@@ -107,7 +107,7 @@ def decide(
     )
     wrong = count_wrong(fit, choice) if fit.is_bayesian else None
     return Decisions(
-        items, int(accept.sum()), wrong, fit.settings.interval, fit.calibration is not None
+        items, int(accept.sum()), wrong, fit.settings.interval, fit.correction is not None
     )
 
 

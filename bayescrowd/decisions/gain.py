@@ -6,8 +6,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from bayescrowd.data.labels import Floats
+from bayescrowd.decisions.confusion import annotator_confusion
 from bayescrowd.models.draws import interval_bounds
-from bayescrowd.posterior.annotators import mean_confusion, mean_of, newcomers
+from bayescrowd.posterior.annotators import mean_of, newcomers
 from bayescrowd.result.fit import Fit
 
 #: An item's planned labels can come out in many ways. This many stand for them all.
@@ -22,10 +23,7 @@ def freshness(fit: Fit, n_labels: Any) -> Any:
     A calibration finds that an item's labels share errors, so that `n` of them are worth
     `n / (1 + overlap * (n - 1))`. Its allowance for errors that all share counts as overlap too.
     """
-    if fit.calibration is None or fit.calibration.source == "votes":
-        return np.ones(np.shape(n_labels))
-    correction = fit.calibration.correction
-    overlap = min(1 - (1 - correction.overlap) * (1 - correction.vote_weight), MOST_OVERLAP)
+    overlap = min(fit.correction.overlap, MOST_OVERLAP) if fit.correction else 0.0
     return (1 - overlap) / ((1 + overlap * (n_labels - 1)) * (1 + overlap * n_labels))
 
 
@@ -39,7 +37,7 @@ class ClassLearner:
     def __init__(self, fit: Fit) -> None:
         self.fit, self.probability = fit, fit.probabilities
         new = newcomers(fit.model, fit.posterior, fit.settings.seed).mean(axis=0, keepdims=True)
-        self.confusion = np.concatenate([mean_confusion(fit.posterior), new])
+        self.confusion = np.concatenate([annotator_confusion(fit), new])
         self.doubt = 1 - np.einsum("ic,ic->i", self.probability, self.probability)
         prevalence = mean_of(fit.posterior, "prevalence")
         self.merit = self.gains(prevalence[None], np.arange(len(self.confusion)))

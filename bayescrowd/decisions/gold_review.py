@@ -16,6 +16,10 @@ def without_gold(fit: Fit) -> Floats:
     is_gold = fit.data.gold != NO_GOLD
     if not is_gold.any():
         return fit.probabilities[is_gold]
+    if fit.calibration:
+        # Wrong gold would bend the link its own way, so the crowd is read without the link.
+        link, evidence = fit.second_stage(is_gold)
+        return link.consensus.reading(evidence.probability, evidence.votes)
     if (hidden := held_out(fit)) is not None and not np.isnan(hidden).any():
         return hidden
     data = fit.data.take_items(is_gold).with_gold(None)

@@ -1,8 +1,9 @@
 """Class probabilities draw by draw, which average to the fit's own.
 
-Items depend on each other through the annotators: in a draw where one is better, all their
-items move together. A fit's final probabilities may also be averaged and calibrated, so each
-draw is moved on to them by the coupling that changes the fewest labels.
+Items depend on each other: in a draw where an annotator is better, or where the whole crowd leans
+one way, many items move together. A calibrated fit's draws are those of its link. Otherwise they
+are the main model's, moved on to the final probabilities by the coupling that changes the fewest
+labels.
 """
 
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from bayescrowd.calibration.census import by_draw
 from bayescrowd.data import DataError
 from bayescrowd.data.labels import Floats
 from bayescrowd.models.base import draw_rows
@@ -19,10 +21,14 @@ POOL = 200
 #: Past this many draws x items x classes, the pool shrinks, but never below the least.
 MOST_CELLS, LEAST_POOL = 200_000_000, 40
 MOST_DRAWN_LABELS = 200_000_000
+#: A link's draws are worked out for about this many items × classes × draws at a time.
+HELD_CELLS = 50_000_000
 
 
 def pool_size(fit: Fit, n_items: int) -> int:
     """How many draws `probability_draws` gives for so many items."""
+    if fit.calibration:
+        return fit.calibration.n_draws
     affordable = max(LEAST_POOL, MOST_CELLS // (n_items * fit.data.n_classes))
     return min(POOL, affordable, fit.posterior.sizes["chain"] * fit.posterior.sizes["draw"])
 
@@ -31,6 +37,13 @@ def probability_draws(
     fit: Fit, keep: np.ndarray | None = None, most: int = POOL
 ) -> Iterator[Floats]:
     """Probabilities `(item, class)` given each of a pool of draws, for the items in `keep`."""
+    if fit.calibration:
+        link, evidence = fit.second_stage(keep)
+        step = max(1, HELD_CELLS // evidence.probability.size)
+        for start in range(0, len(link.scale), step):
+            some = link.take(slice(start, start + step))
+            yield from np.concatenate([p for _, p in by_draw(some, evidence)]).transpose(2, 0, 1)
+        return
     data = fit.data if keep is None else fit.data.take_items(keep)
     final = fit.probabilities if keep is None else fit.probabilities[keep]
     size = min(most, pool_size(fit, data.n_items))

@@ -5,13 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from bayescrowd.calibration.census import mean_probabilities
 from bayescrowd.data import NO_GOLD, Labels
 from bayescrowd.decisions.new_items import class_probabilities
 from bayescrowd.models.draws import each_draw
+from bayescrowd.posterior.predictor import Treatment
 from bayescrowd.result.fit import Fit
 
 SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25)
-DRAWS, ITEMS_A_DRAW = 10, 150
+DRAWS, ITEMS_A_DRAW, LINK_DRAWS = 10, 150, 50
 
 
 def accuracy_by_labels(fit: Fit) -> pd.Series:
@@ -36,7 +38,15 @@ def accuracy_by_labels(fit: Fit) -> pd.Series:
     turn = rng.random(label.shape).argsort(axis=1)
     size, item, column = np.nonzero(turn < np.array(SIZES)[:, None, None])
     batch = _like(data, size * len(label) + item, annotator[item, column], label[item, column])
-    confidence = class_probabilities(fit, batch, draws=2 * DRAWS).max(axis=1)
+    if fit.calibration:
+        # An annotator who is picked again stands for another one like them.
+        first_stage = replace(fit.predictor, treatment=Treatment(fit.predictor.treatment.discount))
+        probability = first_stage.probabilities(batch, draws=2 * DRAWS)
+        evidence = fit.calibration.evidence(fit.predictor, batch, probability)
+        link = fit.calibration.coefficients(fit.predictor, evidence).thinned(LINK_DRAWS)
+        confidence = mean_probabilities(link, replace(evidence, shares_repeats=False)).max(axis=1)
+    else:
+        confidence = class_probabilities(fit, batch, draws=2 * DRAWS).max(axis=1)
     # A further label can always be ignored, so it never does harm.
     accuracy = np.maximum.accumulate(confidence.reshape(len(SIZES), -1).mean(axis=1))
     return pd.Series(accuracy, pd.Index(SIZES, name="labels"), name="accuracy")
@@ -52,4 +62,5 @@ def _like(data: Labels, item: np.ndarray, annotator: np.ndarray, label: np.ndarr
         items=pd.RangeIndex(n_items).astype("str"),
         gold=np.full(n_items, NO_GOLD, np.int32),
         item_prior=None,
+        inclusion=None,
     )

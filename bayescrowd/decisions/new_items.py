@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from bayescrowd.calibration.census import mean_probabilities
 from bayescrowd.data import DataError, Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.io import read
@@ -55,6 +56,10 @@ def item_table(fit: Fit, batch: Labels) -> pd.DataFrame:
 def class_probabilities(fit: Fit, data: Labels, *, draws: int | None = None) -> Floats:
     """Probabilities `(item, class)` for labels in the fit's classes, calibrated if the fit is."""
     probability = fit.predictor.probabilities(data, draws=draws)
+    if fit.tempering:
+        return fit.tempering.correction(probability, fit.predictor.as_fitted(data))
     if fit.calibration is None:
         return probability
-    return fit.calibration.correction(probability, fit.predictor.weighed(data))
+    evidence = fit.calibration.evidence(fit.predictor, data, probability)
+    link = fit.calibration.coefficients(fit.predictor, evidence)
+    return mean_probabilities(link if draws is None else link.thinned(draws), evidence)

@@ -1,5 +1,6 @@
 """How common each class is, overall and in groups of items."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from bayescrowd.data import DataError
 from bayescrowd.data.errors import quoted
 from bayescrowd.data.labels import Floats
 from bayescrowd.data.ordering import sorted_codes
-from bayescrowd.decisions.label_draws import pool_size
+from bayescrowd.decisions.label_draws import pool_size, probability_draws
 from bayescrowd.io.side_tables import item_column
 from bayescrowd.models.base import draw_rows
 from bayescrowd.models.draws import interval_bounds
@@ -25,7 +26,7 @@ def prevalence(fit: Fit, groups: Any = None, *, by: str = "group") -> pd.DataFra
 
     Averaging the items' probabilities would pull every group towards the overall share. Instead
     each group gets a prevalence of its own, while annotators are taken to be as accurate in one
-    group as in another. Like the overall prevalence, these are the model's own, not calibrated.
+    group as in another. In a calibrated fit they rest on the calibrated probabilities.
 
     Parameters
     ----------
@@ -80,10 +81,7 @@ def _draws(fit: Fit, group: np.ndarray, n_groups: int) -> Floats:
     rng, n_classes = np.random.default_rng(fit.settings.seed), fit.data.n_classes
     rows = (np.arange(len(group)),)
     shares, kept = np.full((n_groups, n_classes), 1 / n_classes), []
-    draws = fit.predictor.by_draw(fit.data, pool_size(fit, len(group)))
-    for at, (params, probability) in enumerate(draws):
-        # Dividing out the overall share leaves what an item's own labels say.
-        evidence = probability / np.maximum(params["prevalence"], 1e-100)
+    for at, evidence in enumerate(_evidence(fit)):
         for step in range(-WARM_UP if at == 0 else 0, STEPS_A_DRAW):
             truth = draw_rows(evidence * shares[group], rows, rng)
             counts = np.bincount(group * n_classes + truth, minlength=shares.size)
@@ -92,3 +90,13 @@ def _draws(fit: Fit, group: np.ndarray, n_groups: int) -> Floats:
             if step >= 0:
                 kept.append(shares)
     return np.array(kept)
+
+
+def _evidence(fit: Fit) -> Iterator[Floats]:
+    """For each draw, what an item's own labels say: its probabilities over the overall share."""
+    if fit.calibration:
+        for probability in probability_draws(fit):
+            yield probability / np.maximum(probability.mean(axis=0), 1e-30)
+        return
+    for params, probability in fit.predictor.by_draw(fit.data, pool_size(fit, fit.data.n_items)):
+        yield probability / np.maximum(params["prevalence"], 1e-100)

@@ -10,11 +10,12 @@ from bayescrowd.data import DataError
 from bayescrowd.data.errors import counted, quoted
 from bayescrowd.data.labels import Floats
 from bayescrowd.data.wording import percent
+from bayescrowd.decisions.confusion import annotator_confusion
 from bayescrowd.decisions.labels_needed import accuracy_by_labels
 from bayescrowd.decisions.wrong_labels import Estimate
 from bayescrowd.diagnostics.agreement import Agreement, class_agreement, rating_agreement
 from bayescrowd.models.draws import each_draw, interval_bounds
-from bayescrowd.posterior.annotators import mean_confusion, mean_of, newcomers, pooled
+from bayescrowd.posterior.annotators import mean_of, newcomers, pooled
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.readout import Crowd
 
@@ -159,7 +160,7 @@ def describe_task(fit: Fit, target: float = 0.95) -> Task:
     if not 0 < target < 1:
         raise DataError(f"--target is {target}. Give an accuracy such as 0.95.")
     crowd, name = fit.outcome.crowd(fit), fit.outcome.measure.name
-    draws = np.array([params[name] for params in each_draw(fit.posterior[[name]], 400)])
+    draws = np.array([params[name] for params in each_draw(fit.final_draws[[name]], 400)])
     curve = crowd.accuracy_by_labels
     enough = [] if curve is None else curve.index[curve >= target]
     return Task(
@@ -178,9 +179,14 @@ def describe_task(fit: Fit, target: float = 0.95) -> Task:
 
 
 def class_crowd(fit: Fit) -> Crowd:
-    new = newcomers(fit.model, fit.posterior, fit.settings.seed)
+    if fit.calibration:
+        # The model's population is judged against the consensus, so known annotators stand in.
+        new = fit.calibration.draws["accuracy"].to_numpy().ravel()
+    else:
+        confusion = newcomers(fit.model, fit.posterior, fit.settings.seed)
+        new = np.einsum("jcc,c->j", confusion, mean_of(fit.posterior, "prevalence"))
     return Crowd(
-        np.einsum("jcc,c->j", new, mean_of(fit.posterior, "prevalence")),
+        new,
         class_agreement(fit.data),
         _confused(fit),
         accuracy_by_labels(fit) if fit.is_bayesian and fit.identified else None,
@@ -202,7 +208,7 @@ def _estimate(fit: Fit, draws: Floats) -> Estimate:
 
 
 def _confused(fit: Fit) -> pd.DataFrame:
-    rates, classes = pooled(mean_confusion(fit.posterior), fit.data), pd.Index(fit.data.classes)
+    rates, classes = pooled(annotator_confusion(fit), fit.data), pd.Index(fit.data.classes)
     # Of a class that no item seems to have, the rates are only the prior's.
     occurs = np.bincount(fit.probabilities.argmax(axis=1), minlength=len(classes)) > 0
     truth, label = np.nonzero(occurs[:, None] & ~np.eye(len(classes), dtype=bool))

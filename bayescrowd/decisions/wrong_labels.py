@@ -1,10 +1,12 @@
 """How many labels are wrong, with an interval."""
 
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, logit
 
+from bayescrowd.calibration.census import by_draw
 from bayescrowd.data import NO_GOLD
 from bayescrowd.data.labels import Floats
 from bayescrowd.decisions.label_draws import probability_draws
@@ -15,11 +17,11 @@ from bayescrowd.result.fit import Fit
 SAMPLED_LABELS, DRAWS = 30_000, 60
 REPLICATES = 4000
 #: How far probabilities may all be off together, as the sd of one shift in every item's log odds.
-#: Independent annotators still do not vary just as a model's population does, which is the first
-#: figure. The second is for a calibration without gold.
-POPULATION_SD, CALIBRATION_SD = 0.12, 0.5
-#: Standard errors of shared error, in the labels or on gold, that rule independence out.
-CLEARLY_SHARED = 3.0
+#: It is for a model's own probabilities: independent annotators still do not vary just as its
+#: population does.
+POPULATION_SD = 0.12
+#: A calibrated fit's draws are followed on about this many items × classes × draws.
+SAMPLED_CELLS = 2_000_000
 
 
 class Estimate(NamedTuple):
@@ -33,9 +35,8 @@ class Estimate(NamedTuple):
 def count_wrong(fit: Fit, choice: np.ndarray) -> Estimate:
     """The number of wrong labels if item `i` gets class `choice[i]`, or none where that is -1.
 
-    The mean is the sum of the items' own chances. The interval covers chance in each item,
-    doubt about the annotators, which moves many items at once, and doubt about the model and any
-    calibration, which moves them all.
+    The mean is the sum of the items' own chances. The interval covers chance in each item, and
+    whatever moves many items at once: doubt about the annotators, the model and the calibration.
     """
     chosen = np.flatnonzero((choice >= 0) & (fit.data.gold == NO_GOLD))
     gold = (choice >= 0) & (fit.data.gold != NO_GOLD)
@@ -44,12 +45,17 @@ def count_wrong(fit: Fit, choice: np.ndarray) -> Estimate:
     if not risk.any():
         return Estimate(certain, certain, certain)
     rng = np.random.default_rng(fit.settings.seed)
-    factor = _draw_factors(fit, choice, chosen, rng)
     bounds = interval_bounds(fit.settings.interval)
-    low, high = _interval(risk, factor, _shift_sd(fit), bounds, rng)
-    if _may_need_no_correction(fit):
-        own = 1 - fit.item_summary["uncalibrated"].to_numpy()[chosen, choice[chosen]]
-        low = min(low, _interval(own.clip(0, 1), factor, POPULATION_SD, bounds, rng)[0])
+    if fit.calibration:
+        low, high = _from_link(fit, choice, chosen, risk.sum(), bounds, rng)
+    else:
+        factor, tempering = _draw_factors(fit, choice, chosen, rng), fit.tempering
+        sd = np.hypot(tempering.shift_sd(held_out(fit)) if tempering else 0, POPULATION_SD)
+        low, high = _interval(risk, factor, sd, bounds, rng)
+        # A crowd with no shared errors would fall far below an interval that allows for them.
+        if tempering and tempering.may_be_needless:
+            own = 1 - fit.item_summary["uncalibrated"].to_numpy()[chosen, choice[chosen]]
+            low = min(low, _interval(own.clip(0, 1), factor, POPULATION_SD, bounds, rng)[0])
     return Estimate(certain + float(risk.sum()), certain + low, certain + high)
 
 
@@ -59,6 +65,30 @@ def held_out(fit: Fit) -> Floats | None:
     if "held_out" not in summary:
         return None
     return summary["held_out"].to_numpy()[fit.data.gold != NO_GOLD]
+
+
+def _from_link(
+    fit: Fit,
+    choice: np.ndarray,
+    chosen: np.ndarray,
+    mean: float,
+    bounds: tuple[float, float],
+    rng: np.random.Generator,
+) -> tuple[int, int]:
+    """In each draw of the link the count is a sum of chances, for which a binomial stands."""
+    assert fit.calibration is not None
+    most = max(500, SAMPLED_CELLS // (fit.data.n_classes * fit.calibration.n_draws))
+    keep = np.zeros(fit.data.n_items, bool)
+    keep[rng.permutation(chosen)[:most]] = True
+    picks, sums = iter(choice[keep].tolist()), np.zeros((2, fit.calibration.n_draws))
+    for _, chance in by_draw(*fit.second_stage(keep)):
+        risk = (1 - chance[np.arange(len(chance)), list(islice(picks, len(chance)))]).clip(1e-9)
+        sums += risk.sum(axis=0), (risk**2).sum(axis=0)
+    expected = np.minimum(sums[0] * mean / sums[0].mean(), len(chosen))
+    trials = np.ceil(expected * sums[0] / sums[1]).clip(1, len(chosen)).astype(int)
+    counts = rng.binomial(trials, expected / trials, (REPLICATES // len(trials), len(trials)))
+    low, high = np.quantile(counts, bounds, method="inverted_cdf")
+    return int(low), int(high)
 
 
 def _draw_factors(
@@ -86,31 +116,3 @@ def _interval(
     counts = rng.binomial(sizes, rates.clip(0, 1)).sum(axis=1)
     low, high = np.quantile(counts, bounds, method="inverted_cdf")
     return int(low), int(high)
-
-
-def _may_need_no_correction(fit: Fit) -> bool:
-    """Whether, for all that the labels and gold show, annotators may err independently.
-
-    A calibration allows for shared errors that leave no trace. A crowd that has none would fall
-    far below an interval that is centred on that allowance.
-    """
-    if fit.calibration is None:
-        return False
-    shared, reliability = fit.calibration.shared_error, fit.calibration.reliability
-    if shared.correlation > CLEARLY_SHARED * shared.standard_error:
-        return False
-    if reliability is None:
-        return True
-    bins = reliability.sel(stage="uncalibrated")
-    expected, wrong = (float(bins["n_items"] @ (1 - bins[v])) for v in ("confidence", "accuracy"))
-    return wrong <= expected + CLEARLY_SHARED * np.sqrt(expected + 0.25)
-
-
-def _shift_sd(fit: Fit) -> float:
-    if fit.calibration is None:
-        return POPULATION_SD
-    precision = CALIBRATION_SD**-2
-    if (hidden := held_out(fit)) is not None:
-        top = hidden.max(axis=1)
-        precision += np.nansum(top * (1 - top))
-    return float(np.hypot(precision**-0.5, POPULATION_SD))

@@ -1,7 +1,7 @@
 """What the posterior predictive checks count, in real and simulated labels alike.
 
-Each function takes the design and `answers (data set, label)`, and treats every data set the
-same way. Cases picked for standing out in the real labels would stand out in the check too.
+Each function takes a design without repeats and `answers (data set, label)`, and treats every data
+set the same way. Cases picked for standing out in the real labels would stand out in the check too.
 """
 
 import math
@@ -108,11 +108,8 @@ def pair_agreement(design: Labels, answers: Answers, rng: np.random.Generator) -
     """For the pairs of annotators who share most items, on how many of them the two agree."""
     busiest = np.sort(np.argsort(-design.labels_per_annotator, kind="stable")[:MOST_ANNOTATORS])
     rows = np.flatnonzero(np.isin(design.annotator, busiest))
-    # Of an annotator's repeated labels, one is used.
-    cell = busiest.searchsorted(design.annotator[rows]) * design.n_items + design.item[rows]
-    cell, first = np.unique(cell, return_index=True)
     row_of = np.full((len(busiest), design.n_items), -1, dtype=np.int32)
-    row_of.flat[cell] = rows[first]
+    row_of[busiest.searchsorted(design.annotator[rows]), design.item[rows]] = rows
     labelled = row_of >= 0
     shared = np.triu(labelled.astype("f4") @ labelled.T.astype("f4"), 1).astype(np.int64).ravel()
 

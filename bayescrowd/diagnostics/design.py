@@ -20,9 +20,10 @@ Counts = NDArray[np.int64]
 
 
 class Design(NamedTuple):
-    """Whether gold or agreement can show how accurate annotators are, and the warnings."""
+    """Whether gold or agreement can show how accurate annotators are, and whether agreement can."""
 
     identified: bool
+    by_overlap: bool
     notices: list[Notice]
 
 
@@ -49,35 +50,42 @@ class _Overlap(NamedTuple):
         return np.bincount(self.item_group[chosen], minlength=self.group.max() + 1)
 
 
-def check_design(data: Labels) -> Design:
+def check_design(data: Labels, *, counts_once: bool = False) -> Design:
     """Accuracy is identified if most labels come from groups in which it is pinned down."""
     overlap, notices = _overlap(data), []
     by_gold, labels = _has_enough_gold(data, overlap), np.bincount(overlap.group[data.annotator])
     n_items = overlap.items_by_group(overlap.per_item > 0)
     needed = np.clip(ENOUGH_SHARE * n_items, 1, ENOUGH_ITEMS)
 
-    def suffices(telling: Counts) -> bool:
-        return 2 * labels[(by_gold | (telling >= needed))[: len(labels)]].sum() > data.n_labels
+    def most_labels(pinned: NDArray[np.bool_]) -> bool:
+        return bool(2 * labels[pinned[: len(labels)]].sum() > data.n_labels)
 
-    threes = overlap.items_by_group(overlap.per_item >= 3)
-    identified = bool(suffices(threes) or suffices(threes + _odd_links(overlap)))
+    telling = overlap.items_by_group(overlap.per_item >= 3)
+    if not most_labels(telling >= needed):
+        telling += _odd_links(overlap)
+    identified = most_labels(by_gold | (telling >= needed))
     if not identified:
         notices.append(Notice("unidentified", _why_unidentified(data, overlap)))
     # With no overlap at all, the first warning has said everything.
     if (identified or overlap.per_item.max() > 1) and (split := _split(data, overlap, by_gold)):
         notices.append(Notice("disconnected", split))
     if data.n_repeats:
+        effect = (
+            "The same label counts once, and a different one as a fresh look"
+            if counts_once
+            else "Each counts as a fresh look"
+        )
         message = (
-            f"An annotator labelled an item again in {counted(data.n_repeats, 'row')}. Each counts "
-            "as a fresh look. If they are corrections or copies, use --repeats first or last."
+            f"An annotator labelled an item again in {counted(data.n_repeats, 'row')}. {effect}. "
+            "If they are corrections or copies, use --repeats first or last."
         )
         notices.append(Notice("repeated_labels", message))
-    return Design(identified, notices)
+    return Design(identified, most_labels(telling >= needed), notices)
 
 
 def _overlap(data: Labels) -> _Overlap:
     # Rows are sorted by item and annotator, so a chain through each item joins its annotators.
-    step = (data.item[1:] == data.item[:-1]) & (data.annotator[1:] != data.annotator[:-1])
+    step = (data.item[1:] == data.item[:-1]) & data.is_first_visit[1:]
     ends = data.annotator[:-1][step], data.annotator[1:][step]
     shape = (data.n_annotators,) * 2
     links = coo_array((np.ones(len(ends[0]), np.int32), ends), shape=shape).tocsr()

@@ -64,10 +64,11 @@ class Check:
 
 
 class Advice(NamedTuple):
-    """What to try if a pair agrees too often, as the end of a sentence, and on any other misfit."""
+    """What a misfit means, what to try, and how to end the sentence on a pair who agree."""
 
     otherwise: str
     copies: str = ", and if so leave one out."
+    effect: str = "Its estimates may still be good, but its intervals are likely too narrow."
 
 
 class _Kind(NamedTuple):
@@ -108,7 +109,8 @@ def run_checks(
 ) -> tuple[Check, ...]:
     """Compare the labels with those that the posterior simulates."""
     rng = np.random.default_rng(settings.seed)
-    design = _sample_items(data, rng)
+    # An annotator who repeats a label says nothing about how well the model fits the crowd.
+    design = _sample_items(data, rng).one_label_each()
     coded, code = coding(design)
     answers = np.empty((1 + DRAWS * REPEATS, design.n_labels), np.min_scalar_type(coded.n_classes))
     answers[0] = coded.label
@@ -122,21 +124,12 @@ def run_checks(
     )
 
 
-def poor_fit(
-    checks: Sequence[Check], model_name: str, *, calibrated: bool, advice: Advice
-) -> list[Notice]:
+def poor_fit(checks: Sequence[Check], model_name: str, *, advice: Advice) -> list[Notice]:
     """The warning, if a check clearly fails."""
     failed = [check for check in checks if check.verdict == MISFIT]
     if not failed:
         return []
     clearest = max(failed, key=lambda check: check.table["z"].abs().max())
-    if calibrated:
-        effect = (
-            "The item probabilities are calibrated to allow for such misfit, but the intervals for "
-            "annotators and prevalence are likely too narrow."
-        )
-    else:
-        effect = "Its estimates may still be good, but its intervals are likely too narrow."
     gaps = clearest.table["z"]
     if clearest.name == "pairs" and gaps.max() > -gaps.min():
         remedy = (
@@ -146,7 +139,7 @@ def poor_fit(
         remedy = advice.otherwise
     message = (
         f"The {model_name} model does not fit these labels: "
-        f"{_worst(clearest.name, clearest.table)}. {effect} {remedy}"
+        f"{_worst(clearest.name, clearest.table)}. {advice.effect} {remedy}"
     )
     return [Notice("poor_fit", message)]
 

@@ -1,5 +1,7 @@
 """Who to keep: a verdict for each annotator, with its reason."""
 
+from collections.abc import Iterable
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +11,17 @@ import xarray as xr
 from bayescrowd.data import Labels
 from bayescrowd.data.errors import counted, quoted
 from bayescrowd.data.labels import Floats
+from bayescrowd.diagnostics.gold_record import gold_columns, gold_skill
 from bayescrowd.diagnostics.skill import Skill, class_skill, rating_skill
+from bayescrowd.kernels.without_annotator import Moments, label_shares, moments
 from bayescrowd.models.draws import population_weights
-from bayescrowd.posterior.annotators import mean_confusion
-from bayescrowd.posterior.predictor import Predictor
 
 KEEP, REVIEW, DROP, UNKNOWN = VERDICTS = ("keep", "review", "drop", "unknown")
 
 #: The fewest labels for any verdict, and for `drop`.
 MIN_LABELS, MIN_TO_DROP = 10, 20
+#: From this many gold items, an annotator's record on them outranks all else.
+AMPLE_GOLD = 30
 #: Standard errors from a guesser that show skill, and that show its opposite.
 SKILLED_Z, CONTRARY_Z = 2.33, -3.1
 #: Shares of a typical annotator's skill. Under the first, skill is worthless even if it is
@@ -81,6 +85,27 @@ def verdicts(record: Record, data: Labels, *, identified: bool) -> xr.Dataset:
     return xr.Dataset({"verdict": ("annotator", columns[0]), "reason": ("annotator", columns[1])})
 
 
+def held_to_gold(judged: xr.Dataset, data: Labels) -> xr.Dataset:
+    """The verdicts, changed where an annotator's own ample gold says otherwise."""
+    skill, gold = gold_skill(data)
+    alone = verdicts(Record(skill, {}), gold, identified=True)
+    n, accuracy = gold.labels_per_annotator, gold_columns(data)["gold_accuracy"].to_numpy()
+    verdict, reason = (judged[name].to_numpy().copy() for name in ("verdict", "reason"))
+    for j in np.flatnonzero(n >= AMPLE_GOLD):
+        record = f"Right on {accuracy[j]:.0%} of {n[j]:,} gold items."
+        by_gold, against = alone["verdict"].item(j), str(reason[j]).startswith("Contrarian")
+        is_guess = accuracy[j] <= 1 / data.n_classes or (
+            skill.estimate[j] <= 0 and skill.error[j] < 0.25
+        )
+        if by_gold == KEEP and (verdict[j] in (DROP, UNKNOWN) or against):
+            verdict[j], reason[j] = KEEP, f"{record} {alone['reason'].item(j)}"
+        elif verdict[j] in (KEEP, UNKNOWN) and by_gold in (DROP, REVIEW):
+            verdict[j], reason[j] = by_gold, f"{record} {alone['reason'].item(j)}"
+        elif verdict[j] == KEEP and is_guess:
+            verdict[j], reason[j] = REVIEW, f"{record} That is no better than guessing."
+    return xr.Dataset({"verdict": ("annotator", verdict), "reason": ("annotator", reason)})
+
+
 def _typical(skill: Skill, enough: np.ndarray, data: Labels) -> float:
     """The mean skill of those who clearly have some, or 0 if no one has."""
     able = enough & (skill.z > SKILLED_Z)
@@ -101,8 +126,15 @@ def _favourites(data: Labels) -> tuple[np.ndarray, Floats]:
     return favourite, most / np.maximum(data.labels_per_annotator, 1)
 
 
-def class_record(predictor: Predictor, data: Labels) -> Record:
-    confusion, sums = mean_confusion(predictor.main.posterior), predictor.without_own_labels(data)
+def class_record(
+    left_out: Iterable[tuple[Labels, Floats]], confusion: Floats, data: Labels
+) -> Record:
+    """From runs of labels with the probabilities that the other annotators give their items."""
+    shares = label_shares(data)
+    sums = reduce(
+        lambda total, more: Moments(*map(np.add, total, more)),
+        (moments(part, by_visit, shares) for part, by_visit in left_out),
+    )
     skill, weights = class_skill(sums), population_weights(data)
     names = [quoted(name) for name in data.classes]
     quirks: dict[int, str] = {}

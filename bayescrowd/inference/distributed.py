@@ -76,9 +76,12 @@ class ClusterItems:
     parts: Sequence[Future]
     labels_per_annotator: NDArray[np.int64]
     annotator_weight: Floats | None
+    uses_gold: bool
 
     def total[Sums: tuple[Any, ...]](self, sweep: Callable[..., Sums], *arguments: Floats) -> Sums:
-        shared = self.client.submit(_Sweep, sweep, self.annotator_weight, *arguments, pure=False)
+        shared = self.client.submit(
+            _Sweep, sweep, self.annotator_weight, self.uses_gold, *arguments, pure=False
+        )
         sums = self.client.map(_sweep_part, self.parts, sweep=shared, pure=False)
         # A fixed tree, so that rounding does not depend on which worker finishes first.
         while len(sums) > 1:
@@ -97,20 +100,31 @@ class ClusterApprox(Approx):
 
     def items(self, data: Labels) -> ClusterItems:
         return ClusterItems(
-            self.client, self.parts, self.labels_per_annotator, data.annotator_weight
+            self.client,
+            self.parts,
+            self.labels_per_annotator,
+            data.annotator_weight,
+            data.n_gold > 0,
         )
 
 
 class _Sweep:
     def __init__(
-        self, function: Callable[..., Any], weight: Floats | None, *arguments: Floats
+        self,
+        function: Callable[..., Any],
+        weight: Floats | None,
+        uses_gold: bool,
+        *arguments: Floats,
     ) -> None:
         self.function, self.weight, self.arguments = function, weight, arguments
+        self.uses_gold = uses_gold
 
 
 def _sweep_part(patterns: Patterns, sweep: _Sweep) -> Any:
     if sweep.weight is not None:
         patterns = replace(patterns, weight=sweep.weight)
+    if not sweep.uses_gold:
+        patterns = replace(patterns, row=np.zeros_like(patterns.row))
     return sweep.function(*sweep.arguments, patterns)
 
 

@@ -11,12 +11,16 @@ from bayescrowd.data import spelling
 from bayescrowd.data.errors import DataError, counted, listed, place, quoted
 from bayescrowd.data.labels import NO_GOLD, Labels
 from bayescrowd.io.answers import Answers
+from bayescrowd.io.header import header_key
 from bayescrowd.io.options import Options, names
 from bayescrowd.io.source import Readable, open_source
 from bayescrowd.io.table import Table
 from bayescrowd.io.tidying import from_frame
 
 type Gold = Readable | pd.Series | Mapping[Any, Any]
+
+#: The column for the chance that an item had of being picked.
+INCLUSION = "inclusion"
 
 
 def open_gold(gold: Gold) -> Table:
@@ -34,6 +38,11 @@ def known_answers(table: Table, options: Options) -> Answers:
     item = options.item if options.item and table.has(options.item) else table.find("item")
     given = [name for name in (options.label, options.question) if name and table.has(name)]
     label = table.find("gold") or (given[0] if given else table.find("label"))
+    if label is None and table.has(INCLUSION):
+        raise DataError(
+            f"{table.name} lists items and their chances, as `bayescrowd audit` does, but no "
+            "labels. Add a column 'label' with the true class of each item."
+        )
     if len(table.header) == 2 and (item is None) != (label is None):
         other = next(name for name in table.header if name not in (item, label))
         item, label = (other, label) if item is None else (item, other)
@@ -46,6 +55,8 @@ def known_answers(table: Table, options: Options) -> Answers:
     if table.header_row and (table[label] == "").all():
         raise no_labels(table)
     rows = pd.DataFrame({"item": table[item], "label": table[label]})
+    if table.has(INCLUSION) and header_key(label) != INCLUSION:
+        rows[INCLUSION] = table[INCLUSION]
     notes = tuple(f"{table.name}: {note}" for note in table.notes)
     return Answers(table.name, rows, notes)
 
@@ -129,7 +140,25 @@ def add_gold(
         )
     gold = labels.gold.copy()
     gold[position] = codes
-    return replace(labels.with_gold(gold), notes=(*labels.notes, *known.notes))
+    inclusion = labels.inclusion
+    if INCLUSION in known.rows:
+        inclusion = np.full(labels.n_items, np.nan) if inclusion is None else inclusion.copy()
+        inclusion[position] = _chances(known)
+    return replace(labels.with_gold(gold), notes=(*labels.notes, *known.notes), inclusion=inclusion)
+
+
+def _chances(known: Answers) -> np.ndarray:
+    """Each row's inclusion, or NaN where the cell is empty."""
+    cells = known.rows[INCLUSION]
+    chance = spelling.parse_numbers(cells)[0].to_numpy()
+    given = ~((cells == "") | spelling.is_gap(cells)).to_numpy()
+    if (wrong := given & ~((chance > 0) & (chance <= 1))).any():
+        raise known.error(
+            wrong,
+            f"the inclusion {quoted(cells[wrong].iloc[0])} is not a chance above 0 and up to 1. "
+            "Keep what `bayescrowd audit` wrote, or empty the cell if the chance is not known.",
+        )
+    return chance
 
 
 def _respelt(known: Answers, items: pd.Index, mentioned: pd.Series | None) -> Answers:

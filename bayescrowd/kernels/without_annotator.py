@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bayescrowd.data.labels import Floats, Labels
 from bayescrowd.kernels import mixture
-from bayescrowd.kernels.patterns import Indices, Patterns
+from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.kernels.simd import kernel
 
 
@@ -29,49 +30,65 @@ class Moments(NamedTuple):
     chance_squares: Floats
 
 
-def moments(prevalence: Floats, confusion: Floats, data: Labels) -> Moments:
-    """The moments under `confusion (annotator, truth, label)`, which must have no zeros."""
+def without_each_visit(prevalence: Floats, confusion: Floats, data: Labels) -> Floats:
+    """For each visit, its item's class posterior `(visit, class)` without that visit's labels.
+
+    All of an annotator's labels on the item go at once, or they would vouch for each other.
+    `confusion (annotator, truth, label)` must have no zeros.
+    """
     patterns = Patterns.of(data, merge=False)
-    _, posterior = mixture.pattern_posterior(prevalence, confusion, patterns)
-    cells = (data.n_annotators, data.n_classes)
-    given = np.bincount(patterns.cell, minlength=cells[0] * cells[1]).reshape(cells)
-    shares = given / np.maximum(given.sum(axis=1, keepdims=True), 1)
-    undo = np.ascontiguousarray((confusion ** -patterns.weight[:, None, None]).transpose(0, 2, 1))
-    counts, squares, chance = _sums(
-        np.ascontiguousarray(posterior), undo, shares, patterns.start, patterns.cell
-    )
-    return Moments(counts.transpose(0, 2, 1), squares, chance)
+    posterior = mixture.pattern_posterior(prevalence, confusion, patterns)[1]
+    shares = posterior[data.item[data.is_first_visit]]
+    _undo(shares, confusion, patterns.weight, data.visit, data.annotator, data.label)
+    return shares
+
+
+def label_shares(data: Labels) -> Floats:
+    """How each annotator's labels fall among the classes, shape `(annotator, label)`."""
+    cells = data.annotator.astype(np.int64) * data.n_classes + data.label
+    given = np.bincount(cells, minlength=data.n_annotators * data.n_classes)
+    return given.reshape(data.n_annotators, -1) / np.maximum(data.labels_per_annotator, 1)[:, None]
+
+
+def moments(
+    data: Labels, by_visit: Floats, shares: Floats, weight: Floats | None = None
+) -> Moments:
+    """The moments of `data`, given `q` for each visit, `label_shares`, and each label's weight."""
+    weight = np.ones(data.n_labels) if weight is None else weight
+    q = np.ascontiguousarray(by_visit, dtype=float)
+    return Moments(*_sums(q, shares, weight, data.visit, data.annotator, data.label))
+
+
+Codes = NDArray[np.integer]
+
+
+@kernel
+def _undo(
+    q: Floats, confusion: Floats, weight: Floats, visit: Codes, annotator: Codes, label: Codes
+) -> None:
+    for n in range(len(label)):
+        j, total = annotator[n], 0.0
+        for c in range(q.shape[1]):
+            factor = confusion[j, c, label[n]]
+            q[visit[n], c] /= factor if weight[j] == 1.0 else factor ** weight[j]
+            total += q[visit[n], c]
+        for c in range(q.shape[1]):
+            q[visit[n], c] /= total
 
 
 @kernel
 def _sums(
-    posterior: Floats, undo: Floats, shares: Floats, start: Indices, cell: Indices
+    q: Floats, shares: Floats, weight: Floats, visit: Codes, annotator: Codes, label: Codes
 ) -> tuple[Floats, Floats, Floats]:
     n_annotators, n_classes = shares.shape
-    counts, squares = np.zeros(undo.shape), np.zeros(shares.shape)
-    chance_squares, q = np.zeros(n_annotators), np.empty(n_classes)
-    for item in range(len(start) - 1):
-        first, end = np.int64(start[item]), np.int64(start[item + 1])
-        while first < end:
-            j, last = cell[first] // n_classes, first
-            for c in range(n_classes):
-                q[c] = posterior[item, c]
-            # All of an annotator's labels on the item go at once, or they would vouch for
-            # each other.
-            while last < end and cell[last] // n_classes == j:
-                total = 0.0
-                for c in range(n_classes):
-                    q[c] *= undo[j, cell[last] % n_classes, c]
-                    total += q[c]
-                for c in range(n_classes):
-                    q[c] /= total
-                last += 1
-            for n in range(first, last):
-                chance = 0.0
-                for c in range(n_classes):
-                    counts[j, cell[n] % n_classes, c] += q[c]
-                    squares[j, c] += q[c] * q[c]
-                    chance += shares[j, c] * q[c]
-                chance_squares[j] += chance * chance
-            first = last
+    counts = np.zeros((n_annotators, n_classes, n_classes))
+    squares, chance_squares = np.zeros(shares.shape), np.zeros(n_annotators)
+    for n in range(len(label)):
+        j, chance = annotator[n], 0.0
+        for c in range(n_classes):
+            share = q[visit[n], c]
+            counts[j, c, label[n]] += weight[n] * share
+            squares[j, c] += weight[n] * share * share
+            chance += shares[j, c] * share
+        chance_squares[j] += weight[n] * chance * chance
     return counts, squares, chance_squares

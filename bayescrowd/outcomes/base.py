@@ -1,16 +1,21 @@
 """What an outcome provides: its share of each step of a fit, and the answers of a `Readout`."""
 
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
 
+import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 
-from bayescrowd.calibration.fitting import Calibration
+from bayescrowd.calibration.calibration import Calibration
+from bayescrowd.calibration.fitting import Calibrated
 from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.data.notice import Notice
 from bayescrowd.diagnostics.dependence import Dependence
 from bayescrowd.diagnostics.predictive import Check
+from bayescrowd.diagnostics.trust import Trust
 from bayescrowd.inference.settings import Settings
 from bayescrowd.posterior.predictor import Predictor
 from bayescrowd.report import rendering, tables
@@ -19,6 +24,28 @@ from bayescrowd.result.readout import Readout, ReportOptions, Section
 from bayescrowd.result.tables import plain_item_table
 
 NOTEBOOK_ROWS = 5
+
+
+class Diagnosis(NamedTuple):
+    """The predictive checks, further warnings, further annotator columns, and the trust."""
+
+    checks: tuple[Check, ...] = ()
+    notices: Sequence[Notice] = ()
+    annotators: xr.Dataset = xr.Dataset()
+    trust: Trust | None = None
+
+
+class Findings(NamedTuple):
+    """What the steps before the diagnosis returned. `name` is the recipe's."""
+
+    name: str
+    data: Labels
+    settings: Settings
+    identified: bool
+    predictor: Predictor
+    calibration: Calibration | None
+    annotators: xr.Dataset
+    notices: Sequence[Notice]
 
 
 class Outcome(Readout[Fit]):
@@ -47,22 +74,21 @@ class Outcome(Readout[Fit]):
         return xr.Dataset()
 
     def calibrate(
-        self, predictor: Predictor, data: Labels, items: xr.Dataset, *, identified: bool
-    ) -> tuple[Calibration, xr.Dataset]:
-        """The calibration, and the item summary with it applied."""
+        self,
+        predictor: Predictor,
+        data: Labels,
+        items: xr.Dataset,
+        *,
+        identified: bool,
+        dependence: Dependence | None,
+        all_labels: NDArray[np.int64] | None,
+    ) -> Calibrated:
+        """The second stage. `all_labels` counts each annotator's labels if `data` is a sample."""
         self._refuse("be calibrated")
 
-    def check(
-        self, predictor: Predictor, data: Labels, settings: Settings, *, name: str, calibrated: bool
-    ) -> tuple[tuple[Check, ...], list[Notice]]:
-        """The posterior predictive checks of a Bayesian model, and their warning."""
-        return (), []
-
-    def judge(
-        self, predictor: Predictor, data: Labels, annotators: xr.Dataset, *, identified: bool
-    ) -> xr.Dataset:
-        """Further columns of the annotator table, such as `verdict` and `reason`."""
-        return xr.Dataset()
+    def diagnose(self, found: Findings) -> Diagnosis:
+        """Check the model, judge the annotators, and say whether to trust the result."""
+        return Diagnosis()
 
     def item_table(self, summary: xr.Dataset, data: Labels) -> pd.DataFrame:
         return plain_item_table(summary, data)

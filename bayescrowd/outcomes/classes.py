@@ -5,27 +5,32 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 
 from bayescrowd.calibration import fitting
-from bayescrowd.data import Labels, class_codes, limits
+from bayescrowd.calibration.calibration import GoldCheck
+from bayescrowd.data import NO_GOLD, Labels, class_codes, limits
 from bayescrowd.data.labels import Floats
-from bayescrowd.data.notice import Notice
 from bayescrowd.decisions import gain, new_items, scoring, task
 from bayescrowd.decisions.acceptance import decide
-from bayescrowd.diagnostics import dependence, predictive, verdicts
-from bayescrowd.inference.settings import Settings
+from bayescrowd.diagnostics import predictive, trust, verdicts
+from bayescrowd.diagnostics.dependence import Dependence, find_dependence
+from bayescrowd.diagnostics.gold_record import gold_columns
 from bayescrowd.io.gold import recoded
 from bayescrowd.models.base import Model, item_summary
 from bayescrowd.models.draws import CONFUSION_DIMS, SAMPLE_DIMS
-from bayescrowd.outcomes.base import Outcome
+from bayescrowd.outcomes.base import Diagnosis, Findings, Outcome
+from bayescrowd.posterior.annotators import mean_confusion
 from bayescrowd.posterior.predictor import Predictor
 from bayescrowd.report import sentences, tables
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.readout import Crowd, Learner, Measure, ReportOptions, Section
-from bayescrowd.result.tables import class_table, summarise
+from bayescrowd.result.tables import class_table, shares
 
 #: What a user is told to try when items agree more unevenly than the model allows.
 FOR_UNEVEN_ITEMS = ("item-response", "minimax")
+#: A dependent group is one source once its errors share half of their variance.
+COPY_CORRELATION = 0.7
 
 
 class Classes(Outcome):
@@ -46,47 +51,67 @@ class Classes(Outcome):
         classes = (*old.classes, *(name for name, add in zip(new.classes, unseen) if add))
         return recoded(old, np.arange(old.n_classes), classes), recoded(new, codes, classes)
 
-    def find_dependence(self, data: Labels) -> tuple[dependence.Dependence, Floats | None]:
-        return dependence.find_dependence(data)
+    def find_dependence(self, data: Labels) -> tuple[Dependence, Floats | None]:
+        return find_dependence(data)
 
     def item_estimates(self, predictor: Predictor, data: Labels) -> xr.Dataset:
         return item_summary(predictor.probabilities(data))
 
     def calibrate(
-        self, predictor: Predictor, data: Labels, items: xr.Dataset, *, identified: bool
-    ) -> tuple[fitting.Calibration, xr.Dataset]:
-        return fitting.calibrate(predictor, data, items, identified=identified)
-
-    def check(
-        self, predictor: Predictor, data: Labels, settings: Settings, *, name: str, calibrated: bool
-    ) -> tuple[tuple[predictive.Check, ...], list[Notice]]:
-        _, model, posterior, _ = predictor.main
-        assert isinstance(model, Model)
-        checks = predictive.run_checks(model, posterior, data, settings, predictive.as_given)
-        others = " or ".join(f"--model {each}" for each in FOR_UNEVEN_ITEMS if each != model.name)
-        advice = predictive.Advice(
-            f"Items may differ in how hard or how misleading they are: try {others}, and weigh "
-            "the models with `bayescrowd compare`."
+        self,
+        predictor: Predictor,
+        data: Labels,
+        items: xr.Dataset,
+        *,
+        identified: bool,
+        dependence: Dependence | None,
+        all_labels: NDArray[np.int64] | None,
+    ) -> fitting.Calibrated:
+        groups = zip(dependence.groups, dependence.error_correlations) if dependence else ()
+        copies = [data.annotators.get_indexer(ids) for ids, r in groups if r >= COPY_CORRELATION]
+        return fitting.calibrate(
+            predictor, data, items, identified=identified, copies=copies, all_labels=all_labels
         )
-        if name == model.name:
-            advice = advice._replace(copies=". --model auto counts such shared evidence once.")
-        return checks, predictive.poor_fit(checks, model.name, calibrated=calibrated, advice=advice)
 
-    def judge(
-        self, predictor: Predictor, data: Labels, annotators: xr.Dataset, *, identified: bool
-    ) -> xr.Dataset:
-        record = verdicts.class_record(predictor, data)
-        return verdicts.verdicts(record, data, identified=identified)
+    def diagnose(self, found: Findings) -> Diagnosis:
+        data, predictor, calibration = found.data, found.predictor, found.calibration
+        model, posterior = predictor.main.model, predictor.main.posterior
+        checks: tuple[predictive.Check, ...] = ()
+        if isinstance(model, Model):
+            fitted = predictor.as_fitted(data)
+            checks = predictive.run_checks(
+                model, posterior, fitted, found.settings, predictive.as_given
+            )
+
+        if calibration:
+            level = trust.calibrated_trust(calibration, found.notices)
+            notices = trust.gold_disagrees(calibration.gold)
+            # The calibration allows for misfit, so it is worth a warning only where it does harm.
+            if level.level != trust.CHECKED and trust.shared_error_matters(calibration):
+                notices += predictive.poor_fit(checks, model.name, advice=_advice(found))
+            left_out = calibration.without_own_labels(predictor, data)
+        else:
+            notices = predictive.poor_fit(checks, model.name, advice=_advice(found))
+            gold = None
+            if checks and data.n_gold:
+                hidden = predictor.without_own_gold(data)
+                gold = GoldCheck.of(hidden, data.gold[data.gold != NO_GOLD])
+            level = trust.uncalibrated_trust(gold, data.n_gold, [*found.notices, *notices])
+            left_out = predictor.without_own_labels(data)
+
+        record = verdicts.class_record(left_out, mean_confusion(posterior), data)
+        columns = verdicts.verdicts(record, data, identified=found.identified)
+        if data.n_gold:
+            columns = verdicts.held_to_gold(columns, data) if calibration else columns
+            columns = columns.assign(gold_columns(data))
+        return Diagnosis(checks, notices, columns, level)
 
     def item_table(self, summary: xr.Dataset, data: Labels) -> pd.DataFrame:
         return class_table(summary, data)
 
     def prevalence(self, fit: Fit) -> dict[str, dict[str, float | None]]:
-        parts = summarise(fit.posterior["prevalence"], fit.settings.interval)
-        return {
-            name: {part: None if np.isnan(v[k]) else float(v[k]) for part, v in parts.items()}
-            for k, name in enumerate(fit.data.classes)
-        }
+        mean = fit.probabilities.mean(axis=0) if fit.calibration else None
+        return shares(fit.final_draws, fit.settings.interval, mean)
 
     def extra_tables(self, fit: Fit) -> dict[str, pd.DataFrame]:
         """The effects of the models that have them, as posterior means, one value a row."""
@@ -126,3 +151,21 @@ class Classes(Outcome):
 
     def crowd(self, fit: Fit) -> Crowd:
         return task.class_crowd(fit)
+
+
+def _advice(found: Findings) -> predictive.Advice:
+    name = found.predictor.main.model.name
+    others = " or ".join(f"--model {each}" for each in FOR_UNEVEN_ITEMS if each != name)
+    advice = predictive.Advice(
+        f"Items may differ in how hard or how misleading they are: try {others}, and weigh "
+        "the models with `bayescrowd compare`."
+    )
+    if found.name == name:
+        advice = advice._replace(copies=". --model auto counts such shared evidence once.")
+    if found.calibration is None:
+        return advice
+    return advice._replace(
+        effect="The probabilities and intervals allow for that, but with about "
+        f"{found.calibration.crowd_error:.0%} of the labels in doubt, much rests on it.",
+        otherwise="Only gold can check it, and `bayescrowd audit` picks the items.",
+    )

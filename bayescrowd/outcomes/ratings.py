@@ -7,14 +7,11 @@ import pandas as pd
 import xarray as xr
 
 from bayescrowd.data import Labels, spelling
-from bayescrowd.data.notice import Notice
 from bayescrowd.decisions import gain, scoring, task
-from bayescrowd.diagnostics import predictive, verdicts
-from bayescrowd.inference.settings import Settings
+from bayescrowd.diagnostics import predictive, trust, verdicts
 from bayescrowd.io.gold import recoded
 from bayescrowd.models.base import Model
-from bayescrowd.outcomes.base import Outcome
-from bayescrowd.posterior.predictor import Predictor
+from bayescrowd.outcomes.base import Diagnosis, Findings, Outcome
 from bayescrowd.report import sentences, tables
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.readout import Crowd, Learner, Measure, ReportOptions, Section
@@ -42,19 +39,17 @@ class Ratings(Outcome):
             recoded(new, values.searchsorted(new.class_values), names),
         )
 
-    def check(
-        self, predictor: Predictor, data: Labels, settings: Settings, *, name: str, calibrated: bool
-    ) -> tuple[tuple[predictive.Check, ...], list[Notice]]:
-        _, model, posterior, _ = predictor.main
+    def diagnose(self, found: Findings) -> Diagnosis:
+        (_, model, posterior, _), data = found.predictor.main, found.data
         assert isinstance(model, Model)
-        checks = predictive.run_checks(model, posterior, data, settings, predictive.in_bands)
-        return checks, predictive.poor_fit(checks, model.name, calibrated=calibrated, advice=ADVICE)
-
-    def judge(
-        self, predictor: Predictor, data: Labels, annotators: xr.Dataset, *, identified: bool
-    ) -> xr.Dataset:
-        record = verdicts.rating_record(annotators, data)
-        return verdicts.verdicts(record, data, identified=identified)
+        checks = predictive.run_checks(model, posterior, data, found.settings, predictive.in_bands)
+        record = verdicts.rating_record(found.annotators, data)
+        return Diagnosis(
+            checks,
+            predictive.poor_fit(checks, model.name, advice=ADVICE),
+            verdicts.verdicts(record, data, identified=found.identified),
+            trust.rating_trust(data.n_gold, found.notices),
+        )
 
     def answer(self, fit: Fit) -> list[str]:
         return [sentences.values(fit), sentences.annotators(fit)]

@@ -6,13 +6,12 @@ from typing import NamedTuple
 import xarray as xr
 
 from bayescrowd.data import Labels
-from bayescrowd.data.labels import Floats
 from bayescrowd.inference.sampler import Draws
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.base import Model
 from bayescrowd.models.draws import SAMPLE_DIMS
 from bayescrowd.pipeline.recipe import Companion, Recipe
-from bayescrowd.posterior.predictor import Member, Predictor
+from bayescrowd.posterior.predictor import Member, Predictor, Treatment
 
 
 class Prediction(NamedTuple):
@@ -28,19 +27,19 @@ def predict_items(
     draws: Draws,
     companions: list[tuple[Companion, Draws]],
     data: Labels,
-    discount: Floats | None,
+    treatment: Treatment,
     settings: Settings,
 ) -> Prediction:
     model, posterior = recipe.model, draws.posterior
     main = Member(model.name, model, posterior)
-    predictor = Predictor.of((main,), data, discount, settings.seed)
+    predictor = Predictor.of((main,), data, treatment, settings.seed)
     if not isinstance(model, Model):
         assert draws.items is not None
         return Prediction(predictor, draws.items, [])
 
     items = recipe.outcome.item_estimates(predictor, data)
     items = items.assign(
-        model.summarise_items(posterior, predictor.weighed(data), settings.interval)
+        model.summarise_items(posterior, predictor.as_fitted(data), settings.interval)
     )
     # Draws by item would dwarf the rest of a fit, so only their means are kept.
     effects = {n: v for n, v in posterior.items() if "item" in v.dims and n not in items}

@@ -5,6 +5,8 @@ holds its labels, so fitting both together carries it over exactly, with no appr
 """
 
 from collections import Counter
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +14,9 @@ import pandas as pd
 from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.errors import counted, quoted
 from bayescrowd.data.ordering import sorted_codes
+from bayescrowd.io import read
 from bayescrowd.io.priors import with_base_rate
+from bayescrowd.outcomes.base import Outcome
 from bayescrowd.outcomes.registry import OUTCOMES
 from bayescrowd.result.fit import Fit
 
@@ -25,12 +29,8 @@ def merge(earlier: Fit, batch: Labels, repeats: str = "keep") -> Labels:
 
     A label that both have counts once, so a cumulative export can serve as the batch. `repeats`
     settles an annotator's different labels of one item in the two, taking the batch as later.
+    The batch's gold corrects the earlier gold.
     """
-    if earlier.totals.n_labels > earlier.data.n_labels:
-        raise DataError(
-            "The earlier fit ran on a cluster and holds only a sample of its labels, so --from "
-            "would lose the rest. Add the batch to the Parquet folder, and fit that again."
-        )
     old, new = OUTCOMES[earlier.outcome.name].align(earlier.data, batch)
     old_items, new_items, items = _union(old.items, new.items)
     old_annotators, new_annotators, annotators = _union(old.annotators, new.annotators)
@@ -60,18 +60,6 @@ def merge(earlier: Fit, batch: Labels, repeats: str = "keep") -> Labels:
         old_rows = old_rows[~np.isin(old_pairs, new_pairs)]
     rows = np.sort(np.concatenate([old_rows, new_rows]))
     item, annotator, label = (codes.astype(np.int32) for codes in np.unravel_index(rows, shape))
-
-    gold = np.full(len(items), NO_GOLD, np.int32)
-    gold[old_items] = old.gold
-    before, given = gold[new_items], new.gold != NO_GOLD
-    if (other := given & (before != NO_GOLD) & (before != new.gold)).any():
-        at = other.argmax()
-        raise DataError(
-            f"{new.source}: item {quoted(new.items[at])} has the known label "
-            f"{quoted(new.classes[new.gold[at]])}, but {quoted(old.classes[before[at]])} in the "
-            "earlier fit. Correct one of them."
-        )
-    gold[new_items[given]] = new.gold[given]
 
     prior = None
     for part, position in ((old, old_items), (new, new_items)):
@@ -105,14 +93,41 @@ def merge(earlier: Fit, batch: Labels, repeats: str = "keep") -> Labels:
         items=items,
         annotators=annotators,
         classes=old.classes,
-        gold=gold,
+        gold=np.full(len(items), NO_GOLD, np.int32),
         item_prior=prior,
         annotator_weight=weight,
         dropped=dict(dropped),
         notes=tuple(dict.fromkeys([*old.notes, *new.notes, *notes])),
         source=f"{old.source} + {new.source}",
     )
-    return with_base_rate(merged)
+    return with_base_rate(_with_gold_of(_with_gold_of(merged, old, old_items), new, new_items))
+
+
+def with_later_gold(data: Labels, gold: Any, outcome: Outcome) -> Labels:
+    """`data` with more gold, which corrects any that it had for the same items."""
+    given = read(data.with_gold(None), gold=gold, **outcome.reading(data))
+    data, given = outcome.align(replace(data, notes=given.notes), given)
+    return with_base_rate(_with_gold_of(data, given, np.arange(data.n_items)))
+
+
+def _with_gold_of(data: Labels, other: Labels, position: np.ndarray) -> Labels:
+    """`position` says where each item of `other` is in `data`."""
+    given = other.gold != NO_GOLD
+    at, codes, gold, notes = position[given], other.gold[given], data.gold.copy(), data.notes
+    if (changed := (gold[at] != NO_GOLD) & (gold[at] != codes)).any():
+        first = changed.argmax()
+        notes += (
+            f"Corrected the gold of {counted(changed.sum(), 'item')}, such as "
+            f"{quoted(data.items[at[first]])} from {quoted(data.classes[gold[at[first]]])} to "
+            f"{quoted(data.classes[codes[first]])}.",
+        )
+    gold[at], inclusion = codes, data.inclusion
+    if other.inclusion is not None:
+        inclusion = np.full(data.n_items, np.nan) if inclusion is None else inclusion.copy()
+        inclusion[at] = np.where(
+            np.isnan(other.inclusion[given]), inclusion[at], other.inclusion[given]
+        )
+    return replace(data, gold=gold, inclusion=inclusion, notes=notes)
 
 
 def _union(old: pd.Index, new: pd.Index) -> tuple[np.ndarray, np.ndarray, pd.Index]:

@@ -32,6 +32,7 @@ from bayescrowd.io.options import Options
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.pipeline.flow import Whole, fit_labels
 from bayescrowd.pipeline.job import Job
+from bayescrowd.posterior.predictor import Treatment
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.records import Totals
 
@@ -90,7 +91,7 @@ def fit_on_cluster(
             sample = _sample(client, held, whole, settings.seed)
         say(_accounting(sample, whole))
         recipe.check(sample)
-        patterns = start(client, _lay_out, held.numbers, held)
+        patterns = start(client, _lay_out, held.numbers, held, recipe.discounts)
         totals = Totals(whole.n_items, whole.n_labels, whole.n_gold)
         fit = fit_labels(
             sample,
@@ -199,8 +200,9 @@ def _gather(number: int, gather: Callable[..., Labels], held: _Held) -> _Tally:
     )
 
 
-def _lay_out(number: int, held: _Held) -> Patterns:
-    return replace(Patterns.of(held.labels(number)), of_item=np.zeros(0, np.int64))
+def _lay_out(number: int, held: _Held, counts_once: bool) -> Patterns:
+    part = Treatment(counts_once=counts_once).applied(held.labels(number))
+    return replace(Patterns.of(part), of_item=np.zeros(0, np.int64))
 
 
 def _sample(client: Client, held: _Held, whole: _Tally, seed: int) -> Labels:
@@ -214,6 +216,9 @@ def _sample(client: Client, held: _Held, whole: _Tally, seed: int) -> Labels:
     starts = np.cumsum([0, *(part.n_items for part in some)])
     item = np.concatenate([rank[start + part.item] for start, part in zip(starts, some)])
     order = item.argsort(kind="stable")
+    inclusion = np.concatenate(
+        [np.full(p.n_items, np.nan) if p.inclusion is None else p.inclusion for p in some]
+    )
     return Labels(
         item=item[order],
         annotator=np.concatenate([part.annotator for part in some])[order],
@@ -222,6 +227,7 @@ def _sample(client: Client, held: _Held, whole: _Tally, seed: int) -> Labels:
         annotators=whole.annotators,
         classes=some[0].classes,
         gold=np.concatenate([part.gold for part in some])[rank.argsort()],
+        inclusion=None if np.isnan(inclusion).all() else inclusion[rank.argsort()],
         dropped=whole.dropped,
         notes=whole.notes,
         source=some[0].source,

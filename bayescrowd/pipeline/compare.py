@@ -132,7 +132,9 @@ def _rank(
         notices += [notice for notice in fit.warnings if notice.code == NOT_CONVERGED]
         if _has_likelihood(fit):
             model = fit.require_posterior("a log likelihood")
-            found = left_out[name] = leave_one_out(model, fit.posterior, fit.data, seed)
+            found = left_out[name] = leave_one_out(
+                model, fit.posterior, fit.predictor.as_fitted(fit.data), seed
+            )
             k = found.pareto_k.to_numpy()
             n_high = int((~(k <= found.good_k)).sum())
             row |= {"max_pareto_k": k.max(), "n_high_k": n_high, "n_items": len(k)}
@@ -182,6 +184,12 @@ def _require_one_kind(entrants: Sequence[Recipe | Fit]) -> None:
 
 def _require_same_labels(fits: Sequence[Fit]) -> None:
     _require_one_kind(fits)
+    seen = {fit.predictor.as_fitted(fit.data).n_gold for fit in fits if _has_likelihood(fit)}
+    if len(seen) > 1 and len({fit.data.n_gold for fit in fits}) == 1:
+        raise DataError(
+            "A calibrated fit keeps its gold from the model, so its score cannot be compared with "
+            "that of a model that saw the gold. Calibrate all of the fits, or none."
+        )
     for fit in fits[1:]:
         parts = ("item", "annotator", "label", "gold", "classes", "annotator_weight")
         if not all(np.array_equal(getattr(fit.data, p), getattr(fits[0].data, p)) for p in parts):

@@ -16,12 +16,13 @@ from bayescrowd.diagnostics.convergence import check_convergence
 from bayescrowd.diagnostics.design import check_design
 from bayescrowd.inference.sampler import Sampler
 from bayescrowd.inference.settings import Settings
-from bayescrowd.models.base import Model
+from bayescrowd.outcomes.base import Findings
 from bayescrowd.pipeline.averaging import predict_items
 from bayescrowd.pipeline.recipe import Recipe
+from bayescrowd.posterior.predictor import Treatment
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.records import Totals
-from bayescrowd.result.tables import annotator_summary, with_item_columns
+from bayescrowd.result.tables import annotator_summary, calibrated_columns, with_item_columns
 
 
 class Whole(NamedTuple):
@@ -45,32 +46,51 @@ def fit_labels(
     sampler = sampler or recipe.sampler_for(data, settings)
     settings = replace(settings, method=sampler.name)
 
-    design = check_design(data)
+    design = check_design(data, counts_once=recipe.discounts)
     dependence, discount = outcome.find_dependence(data)
-    discount = discount if recipe.discounts else None
-    weighed = data if discount is None else data.discounted(discount)
+    treatment = Treatment(
+        discount=discount if recipe.discounts else None,
+        counts_once=recipe.discounts,
+        # The second stage needs a first that has not seen the gold, if it can do without.
+        hides_gold=recipe.calibrates and design.by_overlap,
+    )
 
-    draws = sampler.sample(model, weighed, settings)
-    companions = [(c, sampler.sample(c.model, weighed, settings)) for c in recipe.companions(data)]
+    seen = treatment.applied(data)
+    draws = sampler.sample(model, seen, settings)
+    companions = [(c, sampler.sample(c.model, seen, settings)) for c in recipe.companions(seen)]
 
-    predictor, items, runs = predict_items(recipe, draws, companions, data, discount, settings)
+    predictor, items, runs = predict_items(recipe, draws, companions, data, treatment, settings)
+    annotators = annotator_summary(predictor.main.posterior, settings.interval)
 
     calibration = None
     if recipe.calibrates:
-        calibration, items = outcome.calibrate(predictor, data, items, identified=design.identified)
+        calibration, items, means = outcome.calibrate(
+            predictor,
+            data,
+            items,
+            identified=design.identified,
+            dependence=dependence,
+            all_labels=whole and whole.labels_per_annotator,
+        )
+        calibrated = annotator_summary(calibration.draws, settings.interval, means)
+        annotators = calibrated_columns(annotators, calibrated)
 
-    convergence, unsettled = check_convergence(runs, data, settings)
-    checks, misfit = (
-        outcome.check(predictor, data, settings, name=recipe.name, calibrated=recipe.calibrates)
-        if isinstance(model, Model)
-        else ((), [])
-    )
-    annotators = annotator_summary(predictor.main.posterior, settings.interval)
-    annotators = annotators.assign(
-        outcome.judge(predictor, data, annotators, identified=design.identified)
-    )
+    convergence, unsettled = check_convergence(runs, seen, settings)
     copying = dependence.notices(data, discounted=recipe.discounts) if dependence else []
-    notices = [*unsettled, *design.notices, *model.cautions(data), *copying, *misfit]
+    notices = [*unsettled, *design.notices, *map(Notice._make, model.cautions(data)), *copying]
+    diagnosis = outcome.diagnose(
+        Findings(
+            recipe.name,
+            data,
+            settings,
+            design.identified,
+            predictor,
+            calibration,
+            annotators,
+            notices,
+        )
+    )
+    annotators, notices = annotators.assign(diagnosis.annotators), [*notices, *diagnosis.notices]
     if whole is not None:
         annotators = _for_whole(annotators, whole)
         notices.append(_sampled(data, whole.totals))
@@ -91,8 +111,9 @@ def fit_labels(
         item_summary=with_item_columns(items, model, data),
         annotator_summary=annotators,
         convergence=convergence,
-        checks=checks,
-        warnings=tuple(map(Notice._make, notices)),
+        checks=diagnosis.checks,
+        warnings=tuple(notices),
+        trust=diagnosis.trust,
     )
 
 

@@ -9,11 +9,11 @@ from bayescrowd.data import DataError, Labels
 from bayescrowd.data.notice import FitWarning, Notice
 from bayescrowd.inference.registry import candidates, explain_choice
 from bayescrowd.inference.settings import Settings
-from bayescrowd.io import read, read_questions
+from bayescrowd.io import read_questions
 from bayescrowd.io.priors import with_prior
 from bayescrowd.models.base import Estimator
 from bayescrowd.outcomes.registry import load
-from bayescrowd.pipeline.batches import merge
+from bayescrowd.pipeline.batches import merge, with_later_gold
 from bayescrowd.pipeline.flow import fit_labels
 from bayescrowd.pipeline.recipe import Recipe
 from bayescrowd.pipeline.registry import choose_recipe
@@ -71,11 +71,18 @@ class Job:
                 f"The earlier fit is of {earlier.outcome.name}. "
                 f"Continue it with --model {earlier.name}."
             )
-        ((name, batch),) = read_questions(labels, **outcome.reading(earlier.data) | options).items()
-        self.recipe.model.check_weights(batch)
-        data = merge(earlier, batch, options.get("repeats", "keep"))
+        if earlier.totals.n_labels > earlier.data.n_labels:
+            raise DataError(
+                "The earlier fit ran on a cluster and holds only a sample of its labels, so --from "
+                "would lose the rest. Add the batch to the Parquet folder, and fit that again."
+            )
+        source = earlier.data if labels is None else labels
+        ((name, data),) = read_questions(source, **outcome.reading(earlier.data) | options).items()
+        if labels is not None:
+            self.recipe.model.check_weights(data)
+            data = merge(earlier, data, options.get("repeats", "keep"))
         # Gold comes last, since it may name earlier items.
-        return {name: data if gold is None else read(data, gold=gold, **outcome.reading(data))}
+        return {name: data if gold is None else with_later_gold(data, gold, outcome)}
 
 
 def fit(
@@ -100,23 +107,25 @@ def fit(
     Parameters
     ----------
     labels : path, DataFrame or Labels
-        Anything that `read` takes. Call that first for its further options.
+        Anything that `read` takes. Call that first for its further options. With `start`, None
+        adds no labels.
     model : str or model
         A name, or an instance such as `Hierarchical(skill_mean=3)` to set its fields.
     method : {"auto", "nuts", "approx"}
         `auto` samples with NUTS unless the data are large.
     gold : path, DataFrame, Series or dict, optional
-        Known labels of some items.
+        Known labels of some items. A table may have the column `inclusion`, as `audit` gave it.
     seed : int
         The same input and seed give the same result.
     classes : sequence, optional
         Every class, in order. Of two, the second is the positive one.
     calibrate : bool
-        Correct a named model's probabilities for shared errors, as `auto` always does.
+        Follow a named model with the second stage, as `auto` always does: it allows for errors
+        that the crowd shares, and lets gold overrule the crowd.
     prior : path or DataFrame, optional
         A classifier's probabilities, in the columns `item` and `p_<class>`.
     start : Fit or path, optional
-        An earlier fit. The result covers its labels and these.
+        An earlier fit. The result covers its labels and these, and `gold` corrects its gold.
     draws, tune, chains : int
         Kept and warm-up steps of each chain, and the number of chains.
     interval : float

@@ -48,7 +48,7 @@ class Recipe:
         The main member, whose posterior the fit shows.
     calibrates : bool
     discounts : bool
-        Whether annotators who err together share one vote.
+        Whether annotators who err together share one vote, and a repeated label counts once.
     companions : function of the labels
     """
 

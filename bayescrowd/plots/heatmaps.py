@@ -8,6 +8,7 @@ from matplotlib.ticker import PercentFormatter
 
 from bayescrowd.data import DataError
 from bayescrowd.data.errors import counted
+from bayescrowd.decisions.confusion import annotator_confusion
 from bayescrowd.plots import requirements, style
 from bayescrowd.result.fit import Fit
 
@@ -23,13 +24,18 @@ def plot_confusion(fit: Fit, *, annotator: object = None, ax: Axes | None = None
         By default the whole crowd, in which each annotator counts by their number of labels.
     """
     requirements.require_classes(fit)
-    confusion, n_labels = requirements.draws(fit, "confusion"), fit.data.labels_per_annotator
+    n_labels = fit.data.labels_per_annotator
+    confusion = (
+        annotator_confusion(fit)
+        if fit.calibration
+        else requirements.draws(fit, "confusion").mean(axis=0)
+    )
     if annotator is None:
-        table = np.average(confusion.mean(axis=0), axis=0, weights=n_labels)
+        table = np.average(confusion, axis=0, weights=n_labels)
         title = f"The crowd of {counted(fit.data.n_annotators, 'annotator')}"
     else:
         (j,) = requirements.annotator_positions(fit, [annotator])
-        table = confusion[:, j].mean(axis=0)
+        table = confusion[j]
         title = f"Annotator {style.short(annotator)}, {counted(n_labels[j], 'label')}"
 
     ax = style.axes(ax, (5.2, 4.6))

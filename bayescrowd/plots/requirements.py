@@ -22,8 +22,8 @@ def require_classes(fit: Fit) -> None:
 
 
 def draws(fit: Fit, name: str) -> Floats:
-    """A posterior variable with chain and draw as one first axis."""
-    values = fit.posterior[name].to_numpy()
+    """A posterior variable with chain and draw as one first axis. It is calibrated if it can be."""
+    values = (fit.final_draws if name in fit.final_draws else fit.posterior)[name].to_numpy()
     return values.reshape(-1, *values.shape[len(SAMPLE_DIMS) :])
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from bayescrowd.data import NO_GOLD, Labels
 from bayescrowd.data.errors import counted
 from bayescrowd.data.labels import Floats
+from bayescrowd.decisions.label_draws import probability_draws
 from bayescrowd.models.draws import interval_bounds
 from bayescrowd.plots import requirements, style
 from bayescrowd.result.fit import Fit
@@ -50,7 +51,7 @@ def plot_vote_patterns(fit: Fit, *, most: int = 32, ax: Axes | None = None) -> A
         shown, rows = first[order], np.arange(len(first), dtype=float)
         ax.hlines(rows, share[shown], probability[shown], style.GREY, linewidth=0.5, alpha=0.5)
         ax.scatter(share[shown], rows, 45, style.INK, marker="|", label="Share of the votes")
-        bounds = _intervals(fit, data, shown, target[shown], probability[shown])
+        bounds = _intervals(fit, np.flatnonzero(keep)[shown], target[shown], probability[shown])
         if bounds is not None:
             colours = np.where(overruled[shown], style.RED, style.BLUE).tolist()
             ax.hlines(rows, bounds[0], bounds[1], colors=colours, linewidth=3, alpha=0.45)
@@ -98,13 +99,18 @@ def _pattern_names(data: Labels) -> NDArray[np.str_]:
 
 
 def _intervals(
-    fit: Fit, data: Labels, items: NDArray[np.intp], target: NDArray[np.intp], shown: Floats
+    fit: Fit, items: NDArray[np.intp], target: NDArray[np.intp], shown: Floats
 ) -> Floats | None:
-    """Low and high for these items, if the probabilities shown are the model's own."""
+    """Low and high for these items, if the fit has draws of the probabilities that are shown."""
     if not fit.is_bayesian:
         return None
-    sample = np.array([p[items, target] for _, p in fit.predictor.by_draw(data, DRAWS)])
-    # Calibration and averaging move the probabilities, and the draws then describe another number.
+    keep, place = np.isin(np.arange(fit.data.n_items), items), items.argsort().argsort()
+    if fit.calibration:
+        draws = probability_draws(fit, keep)
+    else:
+        draws = (p for _, p in fit.predictor.by_draw(fit.data.take_items(keep), DRAWS))
+    sample = np.array([p[place, target] for p in draws])
+    # A saved fit's tempering moves the probabilities, and the draws then describe another number.
     if np.abs(sample.mean(axis=0) - shown).max() > 0.02:
         return None
     return np.quantile(sample, interval_bounds(fit.settings.interval), axis=0)

@@ -7,17 +7,20 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 
 from bayescrowd.data import NO_GOLD, Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.kernels.patterns import Patterns
-from bayescrowd.kernels.without_annotator import Moments, moments
+from bayescrowd.kernels.without_annotator import without_each_visit
 from bayescrowd.models.base import Estimator, Model
 from bayescrowd.models.draws import ITEM_DRAWS, Params, each_draw
 from bayescrowd.posterior.annotators import SLIP, mean_confusion, mean_of
 
 #: The most draws that predictions of held-out gold use.
 HELD_OUT_DRAWS = 400
+#: Probabilities for single labels are held for about this many labels × classes at a time.
+RUN_CELLS = 2_000_000
 
 
 class Member(NamedTuple):
@@ -27,6 +30,31 @@ class Member(NamedTuple):
     model: Estimator
     posterior: xr.Dataset
     weight: float = 1.0
+
+
+class Treatment(NamedTuple):
+    """What a recipe does to the labels before its members see them.
+
+    Attributes
+    ----------
+    discount : shape (annotator,), optional
+        A factor on the weights of annotators who share their evidence.
+    counts_once : bool
+        Whether a label that an annotator repeats on an item counts once.
+    hides_gold : bool
+        Whether the gold is kept for the second stage.
+    """
+
+    discount: Floats | None = None
+    counts_once: bool = False
+    hides_gold: bool = False
+
+    def applied(self, data: Labels) -> Labels:
+        if self.discount is not None:
+            data = data.discounted(self.discount)
+        if self.counts_once:
+            data = data.without_copies()
+        return data.with_gold(None) if self.hides_gold else data
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,22 +71,19 @@ class Predictor:
     annotators : Index
     weight : shape (annotator,), optional
         The weights that came with the fitted labels. Labels that bring their own keep those.
-    discount : shape (annotator,), optional
-        A further factor for annotators who share their evidence.
+    treatment : Treatment
     seed : int
     """
 
     members: tuple[Member, ...]
     annotators: pd.Index
     weight: Floats | None
-    discount: Floats | None
+    treatment: Treatment
     seed: int
 
     @classmethod
-    def of(
-        cls, members: tuple[Member, ...], data: Labels, discount: Floats | None, seed: int
-    ) -> Self:
-        return cls(members, data.annotators, data.annotator_weight, discount, seed)
+    def of(cls, members: tuple[Member, ...], data: Labels, treatment: Treatment, seed: int) -> Self:
+        return cls(members, data.annotators, data.annotator_weight, treatment, seed)
 
     @property
     def main(self) -> Member:
@@ -68,7 +93,7 @@ class Predictor:
         """The members' average `(item, class)`. `draws` trades precision for time."""
         # Draws of an effect for each item tell apart items that have the same votes.
         by_item = "item" in self.main.posterior.dims
-        patterns = Patterns.of(self.weighed(data), merge=not by_item)
+        patterns = Patterns.of(self.as_fitted(data), merge=not by_item)
         average = np.zeros((len(patterns.count), data.n_classes))
         for member in self.members:
             usual = None if by_item else _bayesian(member).scoring_draws
@@ -81,7 +106,7 @@ class Predictor:
 
     def by_draw(self, data: Labels, draws: int) -> Iterator[tuple[Params, Floats]]:
         """Some draws of the main member, each with the probabilities `(item, class)` given it."""
-        patterns = Patterns.of(self.weighed(data))
+        patterns = Patterns.of(self.as_fitted(data))
         for params, shares in self._by_pattern(self.main, data, patterns, draws):
             yield params, shares[patterns.of_item]
 
@@ -93,7 +118,7 @@ class Predictor:
         """
         known = data.gold != NO_GOLD
         hidden, truth = data.take_items(known).with_gold(None), data.gold[known]
-        patterns = Patterns.of(self.weighed(hidden), merge=False)
+        patterns = Patterns.of(self.as_fitted(hidden), merge=False)
 
         def reweighted(member: Member) -> Iterator[Floats]:
             for _, shares in self._by_pattern(member, hidden, patterns, HELD_OUT_DRAWS):
@@ -109,22 +134,44 @@ class Predictor:
             average += member.weight * total / total.sum(axis=1, keepdims=True)
         return average
 
-    def without_own_labels(self, data: Labels) -> Moments:
-        """Each fitted annotator's labels against the probabilities that the others alone give.
+    def without_own_labels(self, data: Labels) -> Iterator[tuple[Labels, Floats]]:
+        """Runs of the fitted items, with probabilities `(visit, class)` from the other annotators.
 
         This takes posterior means in place of draws, so it serves point estimates too.
         """
         prevalence = np.maximum(mean_of(self.main.posterior, "prevalence"), SLIP)
-        return moments(prevalence, mean_confusion(self.main.posterior), self.weighed(data))
+        confusion = mean_confusion(self.main.posterior)
+        cells_an_item = max(1, data.n_labels * data.n_classes // data.n_items)
+        for _, part in data.runs(max(1, max(RUN_CELLS, confusion.size) // cells_an_item)):
+            yield part, without_each_visit(prevalence, confusion, self.as_fitted(part))
 
-    def weighed(self, data: Labels) -> Labels:
-        """`data` with the weights by which the members count each annotator's labels."""
-        position = self.annotators.get_indexer(data.annotators)
+    def as_fitted(self, data: Labels) -> Labels:
+        """`data` as the members see it."""
         if data.annotator_weight is None and self.weight is not None:
-            data = replace(data, annotator_weight=np.append(self.weight, 1.0)[position])
-        if self.discount is None:
-            return data
-        return data.discounted(np.append(self.discount, 1.0)[position])
+            data = replace(data, annotator_weight=self.own_weights(data))
+        treatment = self.treatment
+        if treatment.discount is not None:
+            treatment = treatment._replace(discount=self._matched(treatment.discount, data))
+        return treatment.applied(data)
+
+    def own_weights(self, data: Labels) -> Floats:
+        """The weights that `data` brings, or else those that came with the fitted labels."""
+        if data.annotator_weight is not None:
+            return np.asarray(data.annotator_weight, dtype=float)
+        return (
+            np.ones(data.n_annotators) if self.weight is None else self._matched(self.weight, data)
+        )
+
+    def places(self, data: Labels) -> NDArray[np.intp]:
+        """Each annotator's position in the fit. New ones follow the fit's own."""
+        if data.annotators.is_(self.annotators):
+            return np.arange(data.n_annotators)
+        position = self.annotators.get_indexer(data.annotators)
+        position[position < 0] = len(self.annotators) + np.arange((position < 0).sum())
+        return position
+
+    def _matched(self, weights: Floats, data: Labels) -> Floats:
+        return np.append(weights, 1.0)[np.minimum(self.places(data), len(weights))]
 
     def parameters(self, member: Member, data: Labels, draws: int | None) -> Iterator[Params]:
         """A member's draws, with the annotators of `data` in place of the fit's."""
@@ -132,9 +179,8 @@ class Predictor:
             yield from each_draw(member.posterior, draws)
             return
         rng, n_known = np.random.default_rng(self.seed), len(self.annotators)
-        position = self.annotators.get_indexer(data.annotators)
-        n_new = int((unseen := position < 0).sum())
-        position[unseen] = n_known + np.arange(n_new)
+        position = self.places(data)
+        n_new = int((unseen := position >= n_known).sum())
         personal = [str(n) for n, v in member.posterior.items() if v.dims[2:3] == ("annotator",)]
         for number, params in enumerate(each_draw(member.posterior, draws)):
             new = _bayesian(member).new_annotators(params, max(1, n_new), rng)

@@ -20,7 +20,14 @@ from bayescrowd.report.sections import Card
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.readout import ReportOptions, Section
 
-COLUMNS = {"sensitivity": ".0%", "specificity": ".0%", "leniency": "+.2f", "precision": ".2f"}
+COLUMNS = {
+    "n_gold": ",.0f",
+    "gold_accuracy": ".0%",
+    "sensitivity": ".0%",
+    "specificity": ".0%",
+    "leniency": "+.2f",
+    "precision": ".2f",
+}
 
 
 def sections(fit: Fit, options: ReportOptions) -> list[Section]:

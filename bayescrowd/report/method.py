@@ -37,7 +37,7 @@ def _command(fit: Fit) -> str:
         for field in fields(fit.model):
             if field.name in fit.model.settings and getattr(fit.model, field.name) != field.default:
                 words += ["--set", f"{field.name}={getattr(fit.model, field.name)}"]
-        if fit.calibration:
+        if fit.correction:
             words.append("--calibrate")
     if fit.is_bayesian:
         words += ["--method", settings.method]

@@ -1,9 +1,11 @@
 """Fill the report's templates. Users' text is always escaped."""
 
+import re
 from functools import cache
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
 from bayescrowd.data.errors import counted
 from bayescrowd.data.wording import about, percent
@@ -30,6 +32,11 @@ def section(name: str, fit: Fit, /, *, template: str | None = None, **context: A
     return Section(name, name.capitalize(), html)
 
 
+def _with_code(text: str) -> Markup:
+    """Our own text, with what stands between backticks set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -41,6 +48,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {
         "about": about,
+        "with_code": _with_code,
         "counted": counted,
         "cut": tables.cut,
         "n": "{:,}".format,

@@ -38,7 +38,7 @@ def all_labels(fit: Fit, everything: Decisions) -> str:
     )
     if not fit.identified:
         return f"{text}. This is a guess, since the labels cannot show who is accurate."
-    if fit.calibration is None:
+    if fit.correction is None:
         return f"{text}. That is a best case, for annotators who err independently."
     return f"{text}."
 

@@ -152,7 +152,8 @@ def annotators(fit: Fit, further: Mapping[str, str]) -> Table:
         columns[_interval(fit)] = spans(*bounds, measure.form)
     for name, form in further.items():
         if name in rows:
-            columns[name.capitalize()] = numbers(rows[name], form)
+            header = "Gold labels" if name == "n_gold" else name.replace("_", " ").capitalize()
+            columns[header] = numbers(rows[name], form)
     columns["Reason"] = texts(rows["reason"], width=240)
     return table("annotators", "Annotators, those to act on first", columns, len(judged))
 

@@ -6,9 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 
+from bayescrowd.calibration.evidence import Evidence
+from bayescrowd.calibration.link import Coefficients
 from bayescrowd.data import DataError
 from bayescrowd.data.labels import Floats
 from bayescrowd.data.notice import FitWarning, Notice
@@ -41,6 +45,8 @@ class Fit(Records):
     settings : Settings
         With the method that was used: `nuts`, `approx` or `point`.
     warnings : tuple of Notice
+    trust : Trust
+        Its `level` and `text`. It is None in a fit that was saved in format version 1 or 2.
     """
 
     outcome: Readout["Fit"]
@@ -71,6 +77,13 @@ class Fit(Records):
         return groups.named(self.predictor.main.posterior, self.data)
 
     @property
+    def final_draws(self) -> xr.Dataset:
+        """The draws of the prevalence and accuracies that the tables summarise."""
+        return (
+            groups.named(self.calibration.draws, self.data) if self.calibration else self.posterior
+        )
+
+    @property
     def has_classes(self) -> bool:
         return "probability" in self.item_summary
 
@@ -98,11 +111,14 @@ class Fit(Records):
         ][1:]
         sampled = totals.n_labels > data.n_labels
         where_they_apply = {
+            "trust": self.trust and self.trust._asdict(),
+            "model_prevalence": self.calibration
+            and tables.shares(self.posterior, self.settings.interval),
             "approximation": self.approximation and self.approximation._asdict(),
             "members": self.name != self.model.name and [member.name for member in members],
             "averaged_with": others,
             "dependence": self.dependence and self.dependence._asdict(),
-            "calibration": self.calibration and self.calibration.summary(),
+            "calibration": self.correction and self.correction.summary(),
             "checks": [check.summary() for check in self.checks],
             "sample": sampled and {"n_items": data.n_items, "n_labels": data.n_labels},
             "command": self.command,
@@ -139,7 +155,7 @@ class Fit(Records):
         first member, and the warning `one_member` says so.
         """
         model = self.require_posterior("a log likelihood")
-        values = log_likelihood(model, self.posterior, self.predictor.weighed(self.data))
+        values = log_likelihood(model, self.posterior, self.predictor.as_fitted(self.data))
         coords = {dim: self.posterior[dim] for dim in SAMPLE_DIMS}
         group = xr.Dataset({"labels": ((*SAMPLE_DIMS, "item"), values)}, coords)
         notices = self.warnings
@@ -153,6 +169,15 @@ class Fit(Records):
             warnings.warn(str(notice), FitWarning, stacklevel=2)
         extended = {**self.groups, "log_likelihood": group.assign_attrs(model=model.name)}
         return replace(self, groups=extended, warnings=notices)
+
+    def second_stage(self, keep: NDArray[np.bool_] | None = None) -> tuple[Coefficients, Evidence]:
+        """A calibrated fit's draws of the link, and its evidence on all items or on `keep`."""
+        assert self.calibration is not None
+        data, first_stage = self.data, self.item_summary["uncalibrated"].to_numpy()
+        if keep is not None:
+            data, first_stage = data.take_items(keep), first_stage[keep]
+        evidence = self.calibration.evidence(self.predictor, data, first_stage)
+        return self.calibration.coefficients(self.predictor, evidence), evidence
 
     def require_classes(self) -> None:
         if not self.has_classes:

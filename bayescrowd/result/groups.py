@@ -18,8 +18,8 @@ def as_tree(records: Records) -> xr.DataTree:
         "item_summary": records.item_summary,
         "annotator_summary": records.annotator_summary,
     }
-    if records.calibration:
-        groups |= records.calibration.groups()
+    if records.correction:
+        groups |= records.correction.groups()
     if records.checks:
         groups["checks"] = _stacked(records.checks)
     return xr.DataTree.from_dict({name: named(g, records.data) for name, g in groups.items()})

@@ -46,5 +46,11 @@ def _from_1(record: Json, groups: Groups) -> tuple[Json, Groups]:
     }, groups
 
 
+def _from_2(record: Json, groups: Groups) -> tuple[Json, Groups]:
+    """Version 2 calibrated by tempering, and its models saw all the labels and gold."""
+    absent = {"calibration": None, "trust": None, "counts_once": False, "hides_gold": False}
+    return record | absent | {"tempering": record["calibration"]}, groups
+
+
 #: The first takes version 1 to 2, and so on.
-MIGRATIONS = (_from_1,)
+MIGRATIONS = (_from_1, _from_2)

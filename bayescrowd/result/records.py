@@ -6,12 +6,14 @@ from typing import NamedTuple, Self
 
 import xarray as xr
 
-from bayescrowd.calibration.fitting import Calibration
+from bayescrowd.calibration.calibration import Calibration
+from bayescrowd.calibration.tempering import Tempering
 from bayescrowd.data import Labels
 from bayescrowd.data.notice import Notice
 from bayescrowd.diagnostics.convergence import Convergence
 from bayescrowd.diagnostics.dependence import Dependence
 from bayescrowd.diagnostics.predictive import Check
+from bayescrowd.diagnostics.trust import Trust
 from bayescrowd.inference.sampler import Approximation
 from bayescrowd.inference.settings import Settings
 from bayescrowd.posterior.predictor import Predictor
@@ -47,8 +49,16 @@ class Records:
     approximation: Approximation | None
     predictor: Predictor
     calibration: Calibration | None
+    #: In its place, in a fit that was saved in format version 1 or 2.
+    tempering: Tempering | None = None
     item_summary: xr.Dataset
     annotator_summary: xr.Dataset
     convergence: Convergence | None
     checks: tuple[Check, ...]
     warnings: tuple[Notice, ...]
+    trust: Trust | None
+
+    @property
+    def correction(self) -> Calibration | Tempering | None:
+        """Whichever of the two the fit has."""
+        return self.calibration or self.tempering

@@ -14,16 +14,18 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from bayescrowd.calibration.fitting import Calibration
+from bayescrowd.calibration.calibration import Calibration
+from bayescrowd.calibration.tempering import Tempering
 from bayescrowd.data import DataError, Labels
 from bayescrowd.data.notice import Notice
 from bayescrowd.diagnostics.convergence import Convergence
 from bayescrowd.diagnostics.dependence import Dependence
 from bayescrowd.diagnostics.predictive import Check
+from bayescrowd.diagnostics.trust import Trust
 from bayescrowd.inference.sampler import Approximation
 from bayescrowd.inference.settings import Settings
 from bayescrowd.io.staging import staged
-from bayescrowd.posterior.predictor import Member, Predictor
+from bayescrowd.posterior.predictor import Member, Predictor, Treatment
 from bayescrowd.result import custom_models
 from bayescrowd.result.catalogue import describe, restore
 from bayescrowd.result.groups import check_table, group_name
@@ -40,6 +42,7 @@ _ARRAYS = {
     "item_prior": ("item_code", "class_code"),
     "prior_rate": ("class_code",),
     "annotator_weight": ("annotator_code",),
+    "inclusion": ("item_code",),
 }
 #: The records that are flat tuples of JSON values.
 _FLAT: dict[str, Callable[..., Any]] = {
@@ -47,6 +50,7 @@ _FLAT: dict[str, Callable[..., Any]] = {
     "dependence": Dependence,
     "approximation": Approximation,
     "convergence": Convergence,
+    "trust": Trust,
 }
 # HDF5 checks no text, and can hang on damage. So the file ends with this mark and the SHA-256
 # of all before it, which netCDF readers ignore.
@@ -57,7 +61,7 @@ _SEAL_SIZE = len(_MARK) + hashlib.sha256().digest_size
 def save(records: Records, idata: xr.DataTree, path: str | os.PathLike[str]) -> None:
     data, main, tree = records.data, records.predictor.main, idata.copy()
     arrays = {name: (dims, getattr(data, name)) for name, dims in _ARRAYS.items()}
-    arrays["discount"] = (("annotator_code",), records.predictor.discount)
+    arrays["discount"] = (("annotator_code",), records.predictor.treatment.discount)
     tree["labels"] = xr.Dataset({name: a for name, a in arrays.items() if a[1] is not None})
     tables, notices = custom_models.in_place_of_code(main.model, main.posterior)
     tree["posterior"] = tree["posterior"].to_dataset().assign(tables)
@@ -101,6 +105,9 @@ def _as_json(records: Records) -> Json:
             for member in records.predictor.members
         ],
         "calibration": records.calibration and records.calibration.summary(),
+        "tempering": records.tempering and records.tempering.summary(),
+        "counts_once": records.predictor.treatment.counts_once,
+        "hides_gold": records.predictor.treatment.hides_gold,
         "checks": [check.summary() for check in records.checks],
         **{name: (flat := getattr(records, name)) and flat._asdict() for name in _FLAT},
     }
@@ -110,7 +117,8 @@ def _from_json(record: Json, groups: Groups) -> Records:
     """Each record takes its own groups out of `groups`, and the rest stay as they are."""
     arrays = {str(name): values.to_numpy() for name, values in groups.pop("labels").items()}
     items, annotators = groups.pop("item_summary"), groups.pop("annotator_summary")
-    discount, settings = arrays.pop("discount", None), Settings(**record["settings"])
+    treatment = Treatment(arrays.pop("discount", None), record["counts_once"], record["hides_gold"])
+    settings = Settings(**record["settings"])
     data = Labels(
         **arrays,
         items=pd.Index(items["item"].to_numpy(), dtype="str"),
@@ -131,8 +139,9 @@ def _from_json(record: Json, groups: Groups) -> Records:
         command=record["command"],
         data=data,
         identified=record["identified"],
-        predictor=Predictor.of(members, data, discount, settings.seed),
+        predictor=Predictor.of(members, data, treatment, settings.seed),
         calibration=record["calibration"] and Calibration.restore(record["calibration"], groups),
+        tempering=record["tempering"] and Tempering.restore(record["tempering"], groups),
         item_summary=items,
         annotator_summary=annotators,
         checks=tuple(Check(**c, table=check_table(cases, c["name"])) for c in record["checks"]),

@@ -1,5 +1,6 @@
 """The item and annotator tables, and interval summaries of draws."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from bayescrowd.data import Labels
+from bayescrowd.data.labels import Floats
 from bayescrowd.models.base import Estimator
 from bayescrowd.models.draws import SAMPLE_DIMS, interval_bounds
 
@@ -15,23 +17,52 @@ from bayescrowd.models.draws import SAMPLE_DIMS, interval_bounds
 LEADING = ("accuracy", "sensitivity", "specificity")
 
 
-def summarise(draws: xr.DataArray, interval: float) -> dict[str, NDArray[Any]]:
-    """`mean`, `low` and `high` over chain and draw. One draw has no interval."""
+def summarise(
+    draws: xr.DataArray, interval: float, mean: Floats | None = None
+) -> dict[str, NDArray[Any]]:
+    """`mean`, `low` and `high` over chain and draw. One draw has no interval.
+
+    Draws that are counts in a few hundred labellings come with their exact `mean`.
+    """
     values = draws.to_numpy().reshape(-1, *draws.shape[len(SAMPLE_DIMS) :]).astype(float)
+    if mean is not None:
+        # These plotting positions keep the stated coverage with few draws.
+        low, high = np.quantile(values, interval_bounds(interval), axis=0, method="weibull")
+        # A count that nearly never moves would leave its own mean outside.
+        return {"mean": mean, "low": np.minimum(low, mean), "high": np.maximum(high, mean)}
     low, high = np.quantile(values, interval_bounds(interval), axis=0)
     if len(values) == 1:
         low = high = np.full(values.shape[1:], np.nan)
     return {"mean": values.mean(axis=0), "low": low, "high": high}
 
 
-def annotator_summary(posterior: xr.Dataset, interval: float) -> xr.Dataset:
+def shares(
+    draws: xr.Dataset, interval: float, mean: Floats | None = None
+) -> dict[str, dict[str, float | None]]:
+    """The `prevalence` of summary.json."""
+    parts = summarise(draws["prevalence"], interval, mean)
+    return {
+        name: {part: None if np.isnan(v[k]) else float(v[k]) for part, v in parts.items()}
+        for k, name in enumerate(draws["truth"].to_numpy().tolist())
+    }
+
+
+def annotator_summary(
+    draws: xr.Dataset, interval: float, means: Mapping[str, Floats] | None = None
+) -> xr.Dataset:
     """The mean and interval of every variable that has one value for each annotator."""
-    names = [str(n) for n, v in posterior.items() if v.dims == (*SAMPLE_DIMS, "annotator")]
+    names = [str(n) for n, v in draws.items() if v.dims == (*SAMPLE_DIMS, "annotator")]
     columns = {}
     for name in dict.fromkeys([*(name for name in LEADING if name in names), *names]):
-        for part, values in summarise(posterior[name], interval).items():
+        for part, values in summarise(draws[name], interval, (means or {}).get(name)).items():
             columns[name if part == "mean" else f"{name}_{part}"] = ("annotator", values)
     return xr.Dataset(columns)
+
+
+def calibrated_columns(own: xr.Dataset, calibrated: xr.Dataset) -> xr.Dataset:
+    """The annotator summary with its calibrated columns, and the model's own accuracy beside."""
+    kept = {f"model_{name}": own[name] for name in ("accuracy", "accuracy_low", "accuracy_high")}
+    return own.assign(calibrated).assign(kept)
 
 
 def annotator_table(summary: xr.Dataset, data: Labels) -> pd.DataFrame:

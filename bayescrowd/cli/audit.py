@@ -1,0 +1,29 @@
+"""The audit command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from bayescrowd.cli import deciding
+
+
+def audit(
+    saved: deciding.Saved,
+    budget: Annotated[int, typer.Option(metavar="N", help="How many items to pick.")],
+    seed: Annotated[int, typer.Option(metavar="N", help="Another seed picks other items.")] = 0,
+) -> None:
+    """Pick items for an expert to label, as item,inclusion CSV on stdout."""
+    from bayescrowd.data.errors import counted
+    from bayescrowd.decisions import audit as auditing
+    from bayescrowd.io import write_csv
+
+    picked = auditing.audit(deciding.open_fit(saved), budget, seed=seed)
+    write_csv(picked, sys.stdout)
+    every = ", which is all that have no gold" if len(picked) < budget else ""
+    print(
+        f"Picked {counted(len(picked), 'item')}{every}. Add the expert's answers as a column "
+        "label, keep the column inclusion, and give that file to: "
+        "bayescrowd fit --from FIT --gold FILE --out DIR",
+        file=sys.stderr,
+    )
