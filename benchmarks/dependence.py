@@ -1,4 +1,4 @@
-"""How `auto` treats simulated copies, independent annotators and hard items.
+"""How `auto` treats simulated copies, colluders, independent annotators and hard items.
 
 python -m benchmarks.dependence [--method nuts] [--runs 10]
 """
@@ -51,6 +51,26 @@ def hard_items(k: int, rng: np.random.Generator) -> Crowd:
     return model.simulate(next(each_draw(model.sample_prior(design, 1, rng))), design, rng)
 
 
+def colluders(
+    rng: np.random.Generator,
+    k: int = 3,
+    rings: tuple[int, ...] = (11,),
+    *,
+    n_items: int = 1500,
+    n_annotators: int = 30,
+    per_item: int = 5,
+    loyalty: float = 1.0,
+    accuracy: float | np.ndarray = 0.8,
+) -> Crowd:
+    """The first annotators form rings. Each gives its own made-up answer, `loyalty` of the time."""
+    truth, *scripts = rng.integers(k, size=(1 + len(rings), n_items))
+    rates = np.broadcast_to(accuracy, n_annotators - sum(rings))
+    answers = [answer(s, loyalty, k, rng) for s, size in zip(scripts, rings) for _ in range(size)]
+    table = np.stack(answers + [answer(truth, rate, k, rng) for rate in rates])
+    table[rng.random(table.shape).argsort(axis=0) >= per_item] = -1
+    return as_labels(table, k), truth
+
+
 def outcomes(make: Callable[[np.random.Generator], Crowd], method: str, runs: int) -> pd.DataFrame:
     rows = []
     for seed in range(runs):
@@ -68,6 +88,9 @@ def main(method: str, runs: int) -> None:
             "five independent": lambda rng, k=k: panel(k, 0, rng),
             "the same, weakest copied three times": lambda rng, k=k: panel(k, 3, rng),
             "20 independent, five an item": lambda rng, k=k: sparse_crowd(k, rng),
+            "30, five an item, of whom 11 collude": lambda rng, k=k: colluders(
+                rng, k, n_items=N_ITEMS
+            ),
             "item-response": lambda rng, k=k: hard_items(k, rng),
         }
         for name, make in crowds.items():

@@ -4,8 +4,12 @@ A fitted model cannot be asked, because it takes a group of copies for experts. 
 the labels alone. If annotators are independent given the truth, the correlation of any two is the
 product of their skills. A group is dependent if leaving out its inner pairs mends that rank-one
 fit, and those pairs then correlate far more than their skills explain.
+
+That takes a group whose answers follow the truth. Those who share made-up answers are found first,
+by `rings`, and left out of the comparison.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +22,7 @@ from bayescrowd.data import Labels
 from bayescrowd.data.errors import counted, listed
 from bayescrowd.data.labels import Floats
 from bayescrowd.data.notice import Notice
+from bayescrowd.diagnostics.rings import find_rings
 
 Members = NDArray[np.integer]
 
@@ -36,6 +41,8 @@ CORE_GAIN = 0.25
 #: The busiest annotators are compared, up to annotators² × classes, on up to this many labels.
 MOST_CELLS, MOST_LABELS = 8_000_000, 1_000_000
 MOST_ROUNDS, TRIED_PER_ROUND = 60, 8
+#: The warning names this many of a group. The summary has them all.
+MOST_NAMED = 20
 
 
 class Dependence(NamedTuple):
@@ -48,7 +55,7 @@ class Dependence(NamedTuple):
     def notices(self, data: Labels, *, discounted: bool) -> list[Notice]:
         if not self.groups:
             return []
-        named = "; ".join(listed(group, 6) for group in self.groups[:4])
+        named = "; ".join(listed(group, MOST_NAMED) for group in self.groups[:4])
         remedy = (
             "Each group's shared evidence was counted once. Gold items can check the result."
             if discounted
@@ -81,24 +88,39 @@ def find_dependence(data: Labels) -> tuple[Dependence, Floats | None]:
 
     Three annotators are too few to show any.
     """
-    weight = np.ones(data.n_annotators)
-    most = int(np.sqrt(MOST_CELLS / data.n_classes))
-    busiest = np.sort(np.argsort(-data.labels_per_annotator, kind="stable")[:most])
-    busiest = busiest[data.labels_per_annotator[busiest] >= FEWEST_SHARED]
-    if len(busiest) < 4:
-        return Dependence([], [], float(data.n_annotators)), None
+    weight, free = np.ones(data.n_annotators), np.ones(data.n_annotators, bool)
+    found = []
+    for members, agreement in find_rings(data):
+        # The whole ring is one annotator, however seldom its members meet. With a full vote on
+        # every item it could still draw the fit to its own answers.
+        weight[members], free[members] = 1 / len(members), False
+        found.append((members, agreement))
+    for members, correlation, worth in _copies(data, free):
+        weight[members] = worth
+        found.append((members, correlation))
+    found.sort(key=lambda group: group[0][0])
+    named = [list(data.annotators[members]) for members, _ in found]
+    correlations = [correlation for _, correlation in found]
+    return Dependence(named, correlations, float(weight.sum())), weight if found else None
+
+
+def _copies(data: Labels, among: NDArray[np.bool_]) -> Iterator[tuple[Members, float, Floats]]:
+    """Each group that errs together, its errors' correlation, and its members' weights."""
+    most, n_labels = int(np.sqrt(MOST_CELLS / data.n_classes)), data.labels_per_annotator * among
+    busiest = np.sort(np.argsort(-n_labels, kind="stable")[:most])
+    busiest = busiest[n_labels[busiest] >= FEWEST_SHARED]
+    size = len(busiest)
+    if size < 4:
+        return
     pairs, n_items = _pairs(data, busiest)
-    size, correlations = len(busiest), []
     groups, skill = _search(pairs, size)
     for group in groups:
         inside = pairs.inside(group, size)
-        correlations.append(min(1.0, max(0.0, _error_correlation(pairs, inside, skill))))
+        correlation = min(1.0, max(0.0, _error_correlation(pairs, inside, skill)))
         ends = np.concatenate([pairs.first[inside], pairs.second[inside]])
         # Kish's design effect, for the company that each member has on a typical item.
         company = np.bincount(ends, np.tile(pairs.shared[inside], 2), size)[group] / n_items[group]
-        weight[busiest[group]] = 1 / (1 + correlations[-1] * company)
-    named = [list(data.annotators[busiest[group]]) for group in groups]
-    return Dependence(named, correlations, float(weight.sum())), weight if groups else None
+        yield busiest[group], correlation, 1 / (1 + correlation * company)
 
 
 def _pairs(data: Labels, annotators: Members) -> tuple[_Pairs, Floats]:

@@ -1,9 +1,11 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
 import bayescrowd as bc
 from bayescrowd.diagnostics.dependence import find_dependence
-from benchmarks.dependence import answer, as_labels, panel, sparse_crowd
+from benchmarks.dependence import answer, as_labels, colluders, panel, sparse_crowd
 
 
 def accuracy(fit, truth):
@@ -55,6 +57,103 @@ def hard_items(rng):
 
 @pytest.mark.parametrize("make", [experts, hard_items, lambda rng: sparse_crowd(3, rng)[0]])
 def test_agreement_without_copying_is_no_dependence(make):
+    assert not any(
+        find_dependence(make(np.random.default_rng(seed)))[0].groups for seed in range(5)
+    )
+
+
+def ring_ids(sizes):
+    edges = np.cumsum([0, *sizes])
+    return [[str(j) for j in range(start, end)] for start, end in pairwise(edges)]
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        {},
+        {"k": 2},
+        {"k": 10},
+        {"rings": (2,)},
+        {"rings": (14,), "k": 2},
+        {"rings": (17,)},
+        {"rings": (10, 10)},
+        {"rings": (4, 9), "k": 2},
+        {"rings": (14,), "loyalty": 0.8},
+        {"loyalty": 0.7, "accuracy": 0.95},
+        {"n_items": 150},
+        {"per_item": 2},
+        {"per_item": 30, "n_items": 100},
+        {"n_annotators": 5, "rings": (2,), "n_items": 200},
+        {"n_annotators": 100, "rings": (37,)},
+        {"accuracy": np.repeat([0.8, 1 / 3], [12, 7])},
+        {"accuracy": np.repeat([0.8, 0.15], [15, 4]), "k": 2},
+    ],
+    ids=lambda kind: ",".join(f"{k}={v}" if np.size(v) < 3 else k for k, v in kind.items()),
+)
+def test_each_ring_is_named_and_worth_one_annotator(kind):
+    rings = kind.get("rings", (11,))
+    for seed in range(3):
+        data, _ = colluders(np.random.default_rng(seed), **kind)
+        found, weight = find_dependence(data)
+        assert found.groups == ring_ids(rings)
+        assert found.effective_annotators == pytest.approx(
+            data.n_annotators - sum(rings) + len(rings)
+        )
+        assert (weight[sum(rings) :] == 1).all()
+
+
+@pytest.mark.parametrize("kind", [{}, {"rings": (14,), "k": 2}, {"rings": (8, 8)}], ids=str)
+def test_a_ring_does_not_outvote_the_crowd(kind):
+    data, truth = colluders(np.random.default_rng(0), **kind)
+    size = sum(kind.get("rings", (11,)))
+    fit = bc.fit(data, method="approx", draws=20)
+    honest_vote = data.take_rows(data.annotator >= size).votes.argmax(axis=1)
+
+    assert accuracy(fit, truth) > max(0.8, (honest_vote == truth).mean() - 0.02)
+    assert (fit.annotators["verdict"][size:] == "keep").all()
+    assert (fit.annotators["verdict"][:size] == "drop").mean() > 0.85
+    assert all(f"'{j}'" in dict(fit.warnings)["dependent_annotators"] for j in range(size))
+
+
+def test_gold_says_which_bloc_is_the_crowd():
+    data, truth = colluders(np.random.default_rng(0), rings=(18,), loyalty=0.85)
+    gold = np.where(np.arange(data.n_items) < 60, truth, -1)
+    assert find_dependence(data)[0].groups == [[str(j) for j in range(18, 30)]]
+    assert find_dependence(data.with_gold(gold))[0].groups == ring_ids([18])
+
+
+def test_copies_are_found_beside_a_ring():
+    rng = np.random.default_rng(0)
+    truth, script = rng.integers(3, size=(2, 1000))
+    judges = [answer(truth, a, 3, rng) for a in (0.65, 0.75, 0.8, 0.85, 0.9)]
+    found, _ = find_dependence(as_labels(np.stack([script] * 3 + judges[:1] * 2 + judges), 3))
+    assert found.groups == ring_ids([3, 3])
+
+
+def guessers(rng):
+    accuracy = np.repeat([0.8, 0.5], 150)
+    return colluders(rng, 2, (), n_annotators=300, accuracy=accuracy)[0]
+
+
+def contrarians(rng):
+    return colluders(rng, 2, (), accuracy=np.repeat([0.8, 0.15], [20, 10]))[0]
+
+
+def one_answer(rng):
+    data, _ = colluders(rng, 3, ())
+    return data.with_labels(np.where(data.annotator < 10, 0, data.label))
+
+
+def two_teams(rng):
+    """Each team has its own items, and they share five."""
+    truth = rng.integers(3, size=600)
+    answers = np.stack([answer(truth, 0.8, 3, rng) for _ in range(10)])
+    answers[:6, 305:] = answers[6:, :300] = -1
+    return as_labels(answers, 3)
+
+
+@pytest.mark.parametrize("make", [guessers, contrarians, one_answer, two_teams])
+def test_disagreeing_with_the_crowd_is_no_ring(make):
     assert not any(
         find_dependence(make(np.random.default_rng(seed)))[0].groups for seed in range(5)
     )
