@@ -49,7 +49,9 @@ def build(frame: pd.DataFrame) -> pm.Model:
         mean, spread = pm.Normal("seen_mean_z"), pm.LogNormal("seen_scale_z", -0.5, 1)
         mu, sigma = pt.where(known, 0, mean), pt.where(known, 1, spread)
         seen = pm.StudentT("seen_z", np.float64(10), mu=mu, sigma=sigma, dims="item")
-        value = pt.where(known, gold, (seen - level) / stretch)
+        # The raters of a gold item agree on its gold plus an error that they share.
+        shared_error = known.any() * pm.HalfNormal("shared_error_z")
+        value = pt.where(known, gold + shared_error * seen, (seen - level) / stretch)
 
         expected = bias[annotator] + gain[annotator] * value[item]
         sound = np.log1p(-BLUNDER_RATE) + pm.logp(pm.Normal.dist(expected, noise[annotator]), y)

@@ -11,7 +11,9 @@ from bayescrowd.decisions import gain, scoring, task
 from bayescrowd.diagnostics import predictive, trust, verdicts
 from bayescrowd.io.gold import recoded
 from bayescrowd.models.base import Model
+from bayescrowd.models.scalar import Link
 from bayescrowd.outcomes.base import Diagnosis, Findings, Outcome
+from bayescrowd.posterior.predictor import Predictor
 from bayescrowd.report import sentences, tables
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.readout import Crowd, Learner, Measure, ReportOptions, Section
@@ -68,7 +70,10 @@ class Ratings(Outcome):
     def predict(self, fit: Fit, data: Labels) -> xr.Dataset:
         model: Any = fit.model
         draws = fit.predictor.parameters(fit.predictor.main, data, VALUE_DRAWS)
-        summary: xr.Dataset = model.new_values(draws, data, fit.settings.interval)
+        # A model of the user's own may have a `new_values` that takes no link.
+        link = Link.within(fit.item_summary)
+        options = {} if link is None else {"link": link}
+        summary: xr.Dataset = model.new_values(draws, data, fit.settings.interval, **options)
         return summary
 
     def learner(self, fit: Fit) -> Learner:

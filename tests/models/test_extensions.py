@@ -184,8 +184,8 @@ def test_scalar_item_loglik_equals_a_dense_sum(rated):
 def test_values_by_quadrature_equal_the_sampled_ones(rated):
     fit = rated[0]
     again = fit.model.new_values(each_draw(fit.posterior), fit.data, 0.9)
-    for column in "value", "value_low", "value_high":
-        assert rmse(again[column].to_numpy(), fit.items[column]) < 0.4
+    for column, sampled in zip(again.values(), fit.item_summary["consensus"].T, strict=True):
+        assert rmse(column.to_numpy(), sampled.to_numpy()) < 0.4
 
 
 def test_the_noise_floor_is_the_noise_of_rounding():
