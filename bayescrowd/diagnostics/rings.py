@@ -2,12 +2,13 @@
 
 Comparing pairs cannot find them. In a sparse design no pair shares enough items to be judged, and
 a fit of one skill each explains the labels as well by calling the ring experts and the crowd
-dependent. So this pools all pairs, and splits the annotators into blocs that agree within and only
-by chance between. One bloc is the crowd, and the others are rings.
+dependent. So this pools all pairs, and splits the annotators into blocs that agree within and
+hardly between. One bloc is the crowd, and the others are rings.
 
 Agreement is Cohen's kappa throughout: 0 by chance, and 1 for copies.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -25,9 +26,14 @@ Codes = NDArray[np.integer]
 FEWEST_LABELS = 8
 #: The agreement within any bloc, and within a ring.
 LEAST_BLOC, LEAST_RING = 0.08, 0.25
-#: The correlation of two blocs' answers up to which they are unrelated. Beyond it they follow one
-#: truth, and the search by pairs can tell which of them is the dependent one.
-UNRELATED = 0.2
+#: Two blocs' answers are unrelated if they correlate by less than this, and within so many standard
+#: errors of 0.
+UNRELATED, UNRELATED_Z = 0.2, 3.0
+#: Near copies, who agree this much, are a ring even if their answers correlate this much with the
+#: crowd's. Other groups that follow the truth are left to the search by pairs.
+NEAR_COPIES, MOST_RELATED = 0.7, 0.5
+#: The correlation of a ring's answers with the crowd's must be clearly under this.
+APART = 0.6
 #: The log odds against chance that a bloc needs, after paying for the choice of its members.
 LEAST_EVIDENCE = 10.0
 #: Standard errors that put an annotator in a bloc, and that let gold prefer one bloc to another.
@@ -78,7 +84,7 @@ class _Ties(NamedTuple):
     chance: float
 
     def kappa(self, members: Mask) -> float:
-        return float(self.excess[members].sum() / max(self.pairs[members].sum(), 1))
+        return _kappa(self.excess, self.pairs, members)
 
 
 def find_rings(data: Labels) -> list[Ring]:
@@ -99,43 +105,54 @@ def find_rings(data: Labels) -> list[Ring]:
     real = [
         (bloc, ties)
         for bloc, ties in ((bloc, _ties(answers, bloc)) for bloc in blocs)
-        if _is_bloc(ties.kappa(bloc), ties.pairs[bloc].sum() / 2, ties.chance, bloc.sum(), size)
+        if _is_bloc(ties.kappa(bloc), ties.pairs[bloc].sum() / 2, ties.chance, bloc, size)
     ]
     if len(real) < 2:
         return []
     crowd, with_crowd = real.pop(_crowd(data, real))
     rings = []
     for bloc, ties in real:
-        inner = ties.kappa(bloc)
-        both = np.sqrt(inner * with_crowd.kappa(crowd))
-        if inner >= LEAST_RING and _is_unrelated(answers, bloc, crowd, both):
+        inner, theirs = ties.kappa(bloc), with_crowd.kappa(crowd)
+        related, error = _correlation(answers, bloc, crowd, np.sqrt(inner * theirs))
+        unrelated = abs(related) < min(UNRELATED + error, UNRELATED_Z * error)
+        copied = inner > max(NEAR_COPIES, theirs) and abs(related) < MOST_RELATED
+        # Two teams that seldom meet show no agreement either, so one truth must be ruled out.
+        apart = abs(related) + CLEAR_Z * error < APART
+        if inner >= LEAST_RING and apart and (unrelated or copied):
             rings.append(Ring(np.flatnonzero(bloc), min(inner, 1.0)))
     return rings
 
 
 def _rough_blocs(data: Labels, keep: Mask, size: int) -> list[Mask]:
-    """Peel off the strongest bloc with all who follow or oppose it, then look among the rest."""
+    """Peel off one bloc with all who follow or oppose it, then look among the rest."""
     rng = np.random.default_rng(0)
     excess, pairs, chance = _pooled_pairs(data, keep, size, rng)
-    left, blocs, inners = pairs.sum(axis=1) > 0, [], []
+    left = pairs.sum(axis=1) > 0
+    blocs: list[Mask] = []
+    inners: list[float] = []
     for _ in range(MOST_BLOCS):
         at = np.flatnonzero(left)
         if len(at) < 2:
             break
-        bloc = np.zeros(len(left), bool)
-        bloc[at] = _strongest(excess[at][:, at], (pairs @ left)[at], rng)
-        for _ in range(SORTING_STEPS):
+        found = []
+        for core in _cores(excess[at][:, at], (pairs @ left)[at], chance, rng):
+            bloc = np.zeros(len(left), bool)
+            bloc[at] = core
+            for _ in range(SORTING_STEPS):
+                sums, counts = excess @ bloc, pairs @ bloc
+                bloc = left & (sums > _kappa(sums, counts, bloc) / 2 * counts)
             sums, counts = excess @ bloc, pairs @ bloc
-            inner = sums[bloc].sum() / max(counts[bloc].sum(), 1)
-            bloc = left & (sums > inner / 2 * counts)
-        sums, counts = excess @ bloc, pairs @ bloc
-        inner = sums[bloc].sum() / max(counts[bloc].sum(), 1)
-        if not _is_bloc(inner, counts[bloc].sum() / 2, chance, bloc.sum(), len(at)):
+            inner = _kappa(sums, counts, bloc)
+            if _is_bloc(inner, counts[bloc].sum() / 2, chance, bloc, len(at)):
+                found.append((inner, bloc, sums, counts))
+        if not found:
             break
+        # The tightest goes first. A loose bloc that takes in a few of a ring soon takes in all.
+        inner, bloc, sums, counts = max(found, key=lambda each: each[0])
         left &= ~bloc & (sums >= -inner / 2 * counts)
         # The sample only screens, so the bar is lower than it is on all the labels.
         if all(
-            abs(sums[other].sum()) < 2 * UNRELATED * np.sqrt(inner * theirs) * counts[other].sum()
+            abs(sums[other].sum()) < APART * np.sqrt(inner * theirs) * counts[other].sum()
             for other, theirs in zip(blocs, inners)
         ):
             blocs.append(bloc)
@@ -177,22 +194,28 @@ def _pooled_pairs(
     return excess + excess.T, pairs + pairs.T, chance
 
 
-def _strongest(excess: csr_array, pairs: Floats, rng: np.random.Generator) -> Mask:
-    """The core of one bloc, from the leading eigenvectors of agreement."""
+def _cores(
+    excess: csr_array, pairs: Floats, chance: float, rng: np.random.Generator
+) -> Iterator[Mask]:
+    """The core of a bloc for each of the leading eigenvectors of agreement."""
     # The added mean keeps those with few pairs from making eigenvectors of their own.
     scale = (pairs + pairs.mean() + 1)[:, None] ** -0.5
     basis = rng.normal(size=(len(pairs), DIRECTIONS))
     for _ in range(POWER_STEPS):
         basis = np.linalg.qr(scale * (excess @ (scale * basis)))[0]
     strength, turn = np.linalg.eigh((scale * basis).T @ (excess @ (scale * basis)))
-    basis = basis @ turn[:, strength >= min(strength[-1], 0.7 * strength[-1])]
-    # Blocs of like strength share eigenvectors. Squaring tips the mixture towards one of them.
-    loading = basis @ basis[np.argmax((basis**2).sum(axis=1))]
-    for _ in range(POWER_STEPS):
-        loading = basis @ (basis.T @ (loading * np.abs(loading)))
-        loading /= np.abs(loading).max()
-    loading *= np.sign(loading.sum())
-    return loading > (np.abs(loading) ** 3).sum() / max((loading**2).sum(), 1e-12) / 3
+    # Guessers alone would give eigenvalues up to this edge of Wigner's semicircle.
+    edge = np.sqrt(chance / (1 - chance) / (pairs.mean() + 1))
+    basis = basis @ turn[:, strength >= min(strength[-1], max(strength[-1] / 4, 1.5 * edge))]
+    for _ in range(basis.shape[1]):
+        # An eigenvector may mix blocs. Squaring tips the mixture towards one of them.
+        loading = basis @ basis[np.argmax((basis**2).sum(axis=1))]
+        for _ in range(POWER_STEPS):
+            loading = basis @ (basis.T @ (loading * np.abs(loading)))
+            loading /= np.linalg.norm(loading)
+        loading *= np.sign(loading.sum())
+        yield loading > (np.abs(loading) ** 3).sum() / 3
+        basis = basis - np.outer(loading, loading @ basis)
 
 
 def _ties(answers: _Answers, bloc: Mask) -> _Ties:
@@ -208,7 +231,7 @@ def _by_label(answers: _Answers, bloc: Mask) -> tuple[Floats, Floats, float]:
     """Each label's kappa summed over the bloc's other labels of its item, and their number."""
     inside = bloc[answers.who]
     cell = answers.item * answers.n_classes + answers.label
-    shares = np.bincount(answers.label, inside, answers.n_classes) / max(inside.sum(), 1)
+    shares = np.bincount(answers.label, inside, answers.n_classes) / max(int(inside.sum()), 1)
     pairs, same = (np.bincount(key, inside)[key] - inside for key in (answers.item, cell))
     chance = _chance(shares)
     return (same - pairs * shares[answers.label]) / (1 - chance), pairs, chance
@@ -226,13 +249,18 @@ def _sorted_again(answers: _Answers, blocs: list[Mask]) -> list[Mask]:
     return [bloc for bloc in chosen if bloc.sum() > 1]
 
 
+def _kappa(excess: Floats, pairs: Floats, members: Mask) -> float:
+    return float(excess[members].sum() / max(pairs[members].sum(), 1))
+
+
 def _chance(shares: Floats) -> float:
     # Short of 1, which labels of one class would give.
     return min(float(shares @ shares), 1 - 1e-6)
 
 
-def _is_bloc(kappa: float, pairs: float, chance: float, size: int, among: int) -> bool:
-    """Whether `size` annotators agree more than the best such choice `among` guessers would."""
+def _is_bloc(kappa: float, pairs: float, chance: float, bloc: Mask, among: int) -> bool:
+    """Whether the members agree more than the best such choice `among` guessers would."""
+    size = int(bloc.sum())
     if kappa < LEAST_BLOC or size < 2:
         return False
     agree = min(chance + kappa * (1 - chance), 1.0)
@@ -240,18 +268,18 @@ def _is_bloc(kappa: float, pairs: float, chance: float, size: int, among: int) -
     return bool(evidence > LEAST_EVIDENCE + size * np.log(np.e * among / size))
 
 
-def _is_unrelated(answers: _Answers, ring: Mask, crowd: Mask, inner: float) -> bool:
-    """Whether the two meet often, and agree far less than their `inner` kappas' geometric mean."""
+def _correlation(answers: _Answers, bloc: Mask, crowd: Mask, inner: float) -> tuple[float, float]:
+    """Kappa between the two over their `inner` kappas' geometric mean, and its standard error."""
     excess, pairs, _ = _by_label(answers, crowd)
-    inside = ring[answers.who]
-    # A ring's labels of one item are one observation.
+    inside = bloc[answers.who]
+    # A bloc's labels of one item are one observation.
     by_item = np.bincount(answers.item[inside], excess[inside])
-    if_related = inner * pairs[inside].sum()
-    found, error = abs(by_item.sum()), np.sqrt(by_item @ by_item)
-    # Two crowds that seldom meet show no agreement either, so one truth must be ruled out.
-    return bool(
-        found < UNRELATED * if_related + error and found + CLEAR_Z * error < 0.6 * if_related
-    )
+    if_one_truth = inner * pairs[inside].sum()
+    if not if_one_truth:
+        return 0.0, np.inf
+    # The 1 keeps a few items that happen to cancel from passing for certainty.
+    error = np.sqrt(by_item @ by_item + 1)
+    return float(by_item.sum() / if_one_truth), float(error / if_one_truth)
 
 
 def _crowd(data: Labels, blocs: list[tuple[Mask, _Ties]]) -> int:

@@ -130,6 +130,17 @@ def test_copies_are_found_beside_a_ring():
     assert found.groups == ring_ids([3, 3])
 
 
+@pytest.mark.parametrize(("copies", "size", "per_item"), [(11, 30, 5), (6, 10, 10)])
+def test_copies_of_a_weak_judge_are_named_and_not_the_rest(copies, size, per_item):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(2, size=1500)
+    weak = answer(truth, 0.62, 2, rng)
+    answers = [answer(weak, 0.97, 2, rng) for _ in range(copies)]
+    answers = np.stack(answers + [answer(truth, 0.8, 2, rng) for _ in range(size - copies)])
+    answers[rng.random(answers.shape).argsort(axis=0) >= per_item] = -1
+    assert find_dependence(as_labels(answers, 2))[0].groups == ring_ids([copies])
+
+
 def guessers(rng):
     accuracy = np.repeat([0.8, 0.5], 150)
     return colluders(rng, 2, (), n_annotators=300, accuracy=accuracy)[0]
