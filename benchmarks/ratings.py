@@ -1,23 +1,27 @@
 """`scalar` against the plain mean, on public ratings and on simulated ones that could mislead it.
 
-python -m benchmarks.ratings [public simulated] [--runs 2] [--draws 500] [--chains 4]
+python -m benchmarks.ratings [public held-out simulated] [--runs 2] [--draws 500] [--chains 4]
 """
 
 import argparse
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 
 import bayescrowd as bc
+from bayescrowd.inference.nuts.sampler import Nuts
 from bayescrowd.inference.settings import Settings
+from bayescrowd.models import scalar
+from bayescrowd.result.tables import plain_item_table
 from benchmarks.common import fit_alone, labels, show, truth
 
 #: The last four have ordered classes, which are read as ratings here.
 PUBLIC = ("emotion", "movie_reviews", "hanna", "web", "adult", "cebab_stars", "llmjudge")
-#: Larger sets are cut to about this many ratings, by leaving out items.
+#: Larger sets are cut to half this many ratings, by leaving out items, first those with no truth.
 MOST_RATINGS = 25_000
 N_ITEMS = 300
 Rng = np.random.Generator
@@ -160,10 +164,29 @@ def rows(cases: dict[str, list[Rated]], settings: Settings) -> Iterator[dict[str
         yield row
 
 
+def held_out(settings: Settings) -> Iterator[dict[str, Any]]:
+    """Each public set without gold, at the `UNSEEN_SHARE` that scores best on the others."""
+    found, model = {}, bc.Scalar()
+    for name in PUBLIC:
+        rated = public(name)
+        data = rated.read(gold=False)
+        posterior = Nuts().sample(model, data, settings).posterior
+        for share in np.arange(10, 23) / 20:
+            with mock.patch.object(scalar, "UNSEEN_SHARE", share):
+                items = plain_item_table(model.summarise_items(posterior, data, 0.9), data)
+            found[name, share] = figures(items, data, rated.truth)
+    scores = pd.Series({key: one["interval score"] for key, one in found.items()}).unstack()
+    for name in PUBLIC:
+        share = scores.drop(name).mean().idxmin()
+        yield {"ratings": name, "share": share, **found[name, share]}
+
+
 def main(parts: list[str], runs: int, draws: int, chains: int) -> None:
     settings = Settings("nuts", draws=draws, tune=min(draws, 400), chains=chains, progress=False)
     if "public" in parts:
         show("Public ratings", rows({name: [public(name)] for name in PUBLIC}, settings))
+    if "held-out" in parts:
+        show("Public ratings, with the allowance learned from the other sets", held_out(settings))
     if "simulated" in parts:
         cases = {
             name: [make(np.random.default_rng(seed)) for seed in range(runs)]
