@@ -87,7 +87,7 @@ class Readings(NamedTuple):
         The posterior of the consensus, on the scale of a typical annotator.
     plain, adjusted
         The mean rating without slips, and the same less its annotators' biases.
-    squares, count, bias_variance
+    squares, n_ratings, bias_variance
         The adjusted ratings' sum of squares, their number, and the doubt about their mean bias.
     """
 
@@ -96,7 +96,7 @@ class Readings(NamedTuple):
     plain: Floats
     adjusted: Floats
     squares: Floats
-    count: Floats
+    n_ratings: Floats
     bias_variance: Floats
 
 
@@ -130,11 +130,11 @@ class Link(NamedTuple):
         """Each value before gold, its variance about the consensus, and the regressors."""
         gap = self.stretch * seen.model - seen.adjusted
         value = self.level + seen.adjusted + self.weight * gap
-        count = np.maximum(seen.count, 1)
+        count = np.maximum(seen.n_ratings, 1)
         spread = (seen.squares + POOLED_RATINGS * self.spread) / (count - 1 + POOLED_RATINGS)
         # What the mean errs by beyond the model enters with the square of the mean's weight.
         share = np.clip(1 - self.weight - self.change[2], 0, 1) ** 2
-        share = np.where(seen.count > 0, share, 0)
+        share = np.where(seen.n_ratings > 0, share, 0)
         variance = share * (spread / count + seen.bias_variance)
         variance += (1 - share) * self.stretch**2 * seen.model_variance
         columns = np.ones(len(value)), value, gap, seen.adjusted - seen.plain
@@ -190,7 +190,8 @@ class Link(NamedTuple):
         """The link of a fit. One saved in an earlier format has none."""
         if "link_weight" not in summary:
             return None
-        return cls(*(summary[f"link_{name}"].to_numpy()[()] for name in cls._fields))
+        values: list[Any] = [summary[f"link_{name}"].to_numpy()[()] for name in cls._fields]
+        return cls(*values)
 
 
 @dataclass(frozen=True)
@@ -422,8 +423,8 @@ class Scalar(Model):
         """The link before gold, given the posterior means `params`."""
         # Real crowds mostly understate how far items differ, so shrinking values further costs
         # more than it saves. With the mean's level and spread, only the order of items can lose.
-        stretch = seen.adjusted.std() / max(seen.model.std(), LEAST_NOISE)
-        stretch = float(np.clip(stretch, 1, MOST_STRETCH))
+        shrunk = seen.adjusted.std() / max(float(seen.model.std()), LEAST_NOISE)
+        stretch = float(np.clip(shrunk, 1, MOST_STRETCH))
         noise = np.hypot(params["noise_floor"], params["typical_noise"]) / ruler.unit
         # Leaving the mean gains with the square of the distance, but what can go wrong unseen
         # grows with the distance itself. So a small step is not worth taking.
@@ -434,9 +435,9 @@ class Scalar(Model):
         # Squared, as raters who share errors vouch for each other even when one is held out.
         weight *= self._gain_kept(seen, params, data, ruler) ** 2
         blend = (1 - weight) * seen.adjusted + weight * stretch * seen.model
-        level = np.average(seen.plain - blend, weights=np.maximum(seen.count, 1))
+        level = np.average(seen.plain - blend, weights=np.maximum(seen.n_ratings, 1))
         level_sd, slope_sd, shared_sd = _unseen_errors(params)
-        freedom = np.maximum(seen.count - 1, 0).sum()
+        freedom = np.maximum(seen.n_ratings - 1, 0).sum()
         return Link(
             weight=weight,
             stretch=stretch,
@@ -461,8 +462,8 @@ class Scalar(Model):
         count, total = data.labels_per_item, np.bincount(data.item, rating, data.n_items)
         # The seed only chooses which ratings of an item take their turn.
         offset = np.random.default_rng(0).integers(2**30, size=data.n_items)
-        rounds = [np.empty((0, 4))]
-        for turn in range(min(HELD_OUT_ROUNDS, count.max())):
+        rounds: list[NDArray[Any]] = [np.empty((0, 4))]
+        for turn in range(min(HELD_OUT_ROUNDS, int(count.max()))):
             at = np.flatnonzero(count > max(turn, 1))
             row = (count.cumsum() - count)[at] + (offset[at] + turn) % count[at]
             # An annotator's repeats go too, or they would vouch for each other.
@@ -619,7 +620,7 @@ def _readings(
         plain=plain,
         adjusted=adjusted,
         squares=count * average((own - adjusted[item]) ** 2),
-        count=count,
+        n_ratings=count,
         bias_variance=average(bias.var(axis=0)[annotator]) / np.maximum(count, 1) / ruler.unit**2,
     )
 
