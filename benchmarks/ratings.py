@@ -15,7 +15,7 @@ import pandas as pd
 import bayescrowd as bc
 from bayescrowd.inference.nuts.sampler import Nuts
 from bayescrowd.inference.settings import Settings
-from bayescrowd.models import scalar
+from bayescrowd.models import rating_link
 from bayescrowd.result.tables import plain_item_table
 from benchmarks.common import fit_alone, labels, show, truth
 
@@ -172,7 +172,7 @@ def held_out(settings: Settings) -> Iterator[dict[str, Any]]:
         data = rated.read(gold=False)
         posterior = Nuts().sample(model, data, settings).posterior
         for share in np.arange(10, 23) / 20:
-            with mock.patch.object(scalar, "UNSEEN_SHARE", share):
+            with mock.patch.object(rating_link, "UNSEEN_SHARE", share):
                 items = plain_item_table(model.summarise_items(posterior, data, 0.9), data)
             found[name, share] = figures(items, data, rated.truth)
     scores = pd.Series({key: one["interval score"] for key, one in found.items()}).unstack()

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
+from bayescrowd.data import NO_GOLD
 from bayescrowd.data.labels import Floats
 from bayescrowd.decisions.confusion import annotator_confusion
 from bayescrowd.models.draws import interval_bounds
@@ -79,15 +80,18 @@ def _brier_gains(joint: Floats, confusion: Floats) -> Floats:
 class RatingLearner:
     """Gain is the expected fall in an item's variance, as a share of the variance between items.
 
-    A belief is that variance.
+    A belief is that variance. It is about the raters' consensus, since no further rating can reduce
+    an error that they all share.
     """
 
     def __init__(self, fit: Fit) -> None:
         items, raters = fit.items, fit.annotators
         noise = (raters["noise"] ** 2 / (raters["gain"] ** 2 + 1e-6)).to_numpy()
         width = 2 * ndtri(interval_bounds(fit.settings.interval)[1])
-        variance = ((items["value_high"] - items["value_low"]).to_numpy() / width) ** 2
-        scale = items["value"].var(ddof=0) + variance.mean()
+        table = fit.item_summary.get("consensus", items[["value", "value_low", "value_high"]])
+        value, low, high = table.to_numpy().T
+        variance = np.where(fit.data.gold == NO_GOLD, (high - low) / width, 0) ** 2
+        scale = value.var() + variance.mean()
         self.noise = np.append(noise, np.median(noise) + raters["bias"].var(ddof=0)) / scale
         self.doubt, self.merit = variance / scale, -self.noise
 

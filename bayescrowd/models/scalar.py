@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 import numpy as np
 import pandas as pd
 import xarray as xr
-from numpy.typing import NDArray
 from scipy.constants import golden
-from scipy.special import ndtri, softmax
 
 from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.labels import Floats
@@ -19,6 +17,14 @@ from bayescrowd.data.spelling import number_names
 from bayescrowd.kernels import ratings
 from bayescrowd.models.base import Model, Simulation
 from bayescrowd.models.draws import Params, each_draw, interval_bounds
+from bayescrowd.models.rating_link import (
+    RatingLink,
+    link_before_gold,
+    take_readings,
+    unseen_errors,
+    value_table,
+)
+from bayescrowd.models.ruler import BLUNDER_WIDTH, Ruler, gold_values, middle_ratings
 
 if TYPE_CHECKING:
     import pymc as pm
@@ -27,171 +33,10 @@ EFFECTS = ("bias", "gain", "noise")
 #: Degrees of freedom. Heavy tails let an item be extreme, and an annotator ignore the items,
 #: without moving the scale of all the others.
 VALUE_FREEDOM, GAIN_FREEDOM = 10.0, 3.0
-#: In standard units: the width of blunders, the least noise, and the furthest rating.
-BLUNDER_WIDTH, LEAST_NOISE, FURTHEST = 5.0, 1e-3, 1e9
 #: Roughly the precision that one rating gives each of its annotator's effects.
 INFORMATION = 4.0
-#: The truth differs from the consensus about as one more annotator would, times this. It gives the
-#: best interval score over seven public sets, and 0.7 to 0.85 does with any one of them left out.
-UNSEEN_SHARE = 0.8
-#: The model's weights count in part from the first number of annotators, and fully from the second.
-#: Three annotators' noises fit any ratings, so two who share errors pass for two who are precise.
-FEW_ANNOTATORS = (2, 6)
-#: A departure from the mean of this many times a rater's noise is taken halfway.
-SMALL_STEP = 0.3
-#: Values that the model shrinks by more than this are mostly noise, and are not blown up again.
-MOST_STRETCH = 2.0
-#: Ratings are held out in up to so many rounds, and gold items are judged on so many draws.
-HELD_OUT_ROUNDS, GOLD_DRAWS = 10, 200
-#: The spread that items usually show counts as this many further ratings of each.
-POOLED_RATINGS = 3.0
-#: A least or greatest rating that has this share of all, and this count, is the scale's end.
-END_SHARE, END_COUNT = 0.02, 10
-#: Before gold, the chance that the crowd is off by `crowd_sd` and not just as one annotator is.
-FAR_OFF = 0.3
-#: How far gold may move the model's weight, and the share of the biases that is taken off.
-WEIGHT_SD = 0.5
-
-
-class Ruler(NamedTuple):
-    """The standard units in which priors are set, and the noise that rounding alone makes."""
-
-    centre: float
-    unit: float
-    noise_floor: float
-
-    @classmethod
-    def of(cls, data: Labels) -> Self:
-        values = data.class_values[data.label]
-        low, high = np.quantile(values, [0.1, 0.9])
-        # A slip such as 1000 for 10.00 must not set the units.
-        near = values[(values >= 2 * low - high) & (values <= 2 * high - low)]
-        near = near if high > low else values
-        unit = float(near.std()) or 1.0
-        # Rounding normal ratings to a step h adds noise of h / sqrt(12), and makes two of them tie
-        # with a chance of very nearly h / (sqrt(12) * unit). Ties also reveal favourite numbers.
-        counts = np.bincount(data.label)
-        ties = float(counts @ (counts - 1)) / max(1, data.n_labels * (data.n_labels - 1))
-        return cls(float(near.mean()), unit, unit * max(ties, LEAST_NOISE))
-
-    def standard(self, values: Floats) -> Floats:
-        return ((values - self.centre) / self.unit).clip(-FURTHEST, FURTHEST)
-
-
-class Readings(NamedTuple):
-    """What the model and the simple means make of each item, in standard units.
-
-    Attributes
-    ----------
-    model, model_variance
-        The posterior of the consensus, on the scale of a typical annotator.
-    plain, adjusted
-        The mean rating without slips, and the same less its annotators' biases.
-    squares, n_ratings, bias_variance
-        The adjusted ratings' sum of squares, their number, and the doubt about their mean bias.
-    """
-
-    model: Floats
-    model_variance: Floats
-    plain: Floats
-    adjusted: Floats
-    squares: Floats
-    n_ratings: Floats
-    bias_variance: Floats
-
-
-class Link(NamedTuple):
-    """The step from the readings of an item to its true value, in standard units.
-
-    Attributes
-    ----------
-    weight, stretch, level
-        Before gold, a value is `level + (1 - weight) * adjusted + weight * stretch * model`.
-    spread
-        The variance of an item's adjusted ratings, pooled over items.
-    change, covariance : shapes (4,) and (4, 4)
-        The posterior of what the truth adds to that value, as coefficients of `terms`.
-    shared_variance
-        Of the error that an item's raters share, which none of their ratings shows.
-    ends : shape (2,)
-        The ends of the scale, or infinity.
-    """
-
-    weight: float
-    stretch: float
-    level: float
-    spread: float
-    change: Floats
-    covariance: Floats
-    shared_variance: float
-    ends: Floats
-
-    def terms(self, seen: Readings) -> tuple[Floats, Floats, Floats]:
-        """Each value before gold, its variance about the consensus, and the regressors."""
-        gap = self.stretch * seen.model - seen.adjusted
-        value = self.level + seen.adjusted + self.weight * gap
-        count = np.maximum(seen.n_ratings, 1)
-        spread = (seen.squares + POOLED_RATINGS * self.spread) / (count - 1 + POOLED_RATINGS)
-        # What the mean errs by beyond the model enters with the square of the mean's weight.
-        share = np.clip(1 - self.weight - self.change[2], 0, 1) ** 2
-        share = np.where(seen.n_ratings > 0, share, 0)
-        variance = share * (spread / count + seen.bias_variance)
-        variance += (1 - share) * self.stretch**2 * seen.model_variance
-        columns = np.ones(len(value)), value, gap, seen.adjusted - seen.plain
-        return value, variance, np.column_stack(columns)
-
-    def given_gold(self, seen: Readings, gold: Floats, crowd_sd: float) -> Self:
-        """Update by Bayesian regression, with the priors' width and the shared error on a grid."""
-        value, variance, terms = self.terms(seen)
-        miss = gold - value
-        sound = ~np.isnan(gold)
-        middle = np.quantile(miss[sound], 0.5, method="nearest")
-        sound[sound] = _is_sound(miss[sound] - middle, value[sound])
-        miss, variance, terms = miss[sound], variance[sound], terms[sound]
-        near = np.diag(self.covariance) + np.array([0, 0, WEIGHT_SD, WEIGHT_SD]) ** 2
-        far = near + np.array([crowd_sd, crowd_sd, 0, 0]) ** 2
-        # The shared error's prior is log-normal about its size before gold.
-        steps = np.linspace(-5, 5, 101)
-        cells = []
-        for prior, chance in (near, 1 - FAR_OFF), (far, FAR_OFF):
-            for step in steps:
-                shared = self.shared_variance * np.exp(2 * step)
-                precision = 1 / (variance + shared)
-                covariance = np.linalg.inv((terms.T * precision) @ terms + np.diag(1 / prior))
-                change = covariance @ (terms.T @ (precision * miss))
-                misfit = precision @ (miss - terms @ change) ** 2 + change**2 @ (1 / prior)
-                volume = np.log(precision).sum() + np.linalg.slogdet(covariance / prior)[1]
-                evidence = np.log(chance) + (volume - misfit - step**2) / 2
-                cells.append((evidence, change, covariance + np.outer(change, change), shared))
-        evidences, *moments = map(np.array, zip(*cells))
-        change, second, shared = (np.tensordot(softmax(evidences), m, 1) for m in moments)
-        return self._replace(
-            change=change,
-            covariance=second - np.outer(change, change),
-            shared_variance=float(shared),
-        )
-
-    def table(self, seen: Readings, ruler: Ruler, data: Labels, interval: float) -> xr.Dataset:
-        value, variance, terms = self.terms(seen)
-        value = value + terms @ self.change
-        variance = variance + self.shared_variance + ((terms @ self.covariance) * terms).sum(axis=1)
-        margin = ndtri(interval_bounds(interval)[1]) * np.sqrt(variance)
-        value = value.clip(*ruler.standard(self.ends))
-        columns = (ruler.centre + ruler.unit * (value + side * margin) for side in (0, -1, 1))
-        return _value_table([column.clip(*self.ends) for column in columns], data)
-
-    def variables(self) -> dict[str, Any]:
-        """As variables of an item summary, which is saved with a fit."""
-        dims = {"change": ("term",), "covariance": ("term", "other_term"), "ends": ("end",)}
-        return {f"link_{name}": (dims.get(name, ()), v) for name, v in self._asdict().items()}
-
-    @classmethod
-    def within(cls, summary: xr.Dataset) -> Self | None:
-        """The link of a fit. One saved in an earlier format has none."""
-        if "link_weight" not in summary:
-            return None
-        values: list[Any] = [summary[f"link_{name}"].to_numpy()[()] for name in cls._fields]
-        return cls(*values)
+#: Gold items are judged on so many draws.
+GOLD_DRAWS = 200
 
 
 @dataclass(frozen=True)
@@ -216,8 +61,8 @@ class Scalar(Model):
     item's `value` is StudentT(10, gold, shared_error), with `shared_error` HalfNormal(1).
 
     `value` is thus what the raters agree on, which need not be true. The item table comes from a
-    second step, the `Link`. It falls back from the model to the mean rating as far as held-out
-    ratings do not bear the model out, and allows for an error that all raters share.
+    second step, the `RatingLink`. It falls back from the model to the mean rating as far as
+    held-out ratings do not bear the model out, and allows for an error that all raters share.
 
     `blunder_rate` sets how far out a rating is ignored, about four times its annotator's noise by
     default, and not how many are. It is fixed: on skewed ratings a learned rate runs away, and
@@ -305,7 +150,7 @@ class Scalar(Model):
                 sigma=free * spread + 1 - free,
                 dims="item",
             )
-            gold = setting("gold", np.nan_to_num(ruler.standard(_gold_values(data))))
+            gold = setting("gold", np.nan_to_num(ruler.standard(gold_values(data))))
             value = free * (seen - level) / stretch + (1 - free) * (gold + error * seen)
             pm.Deterministic("value", value, dims="item")
             pm.Deterministic("value_mean", (mean - level) / stretch)
@@ -334,7 +179,7 @@ class Scalar(Model):
         )
 
     def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
-        value = _middle_ratings(Ruler.of(data).standard(data.class_values)[data.label], data)
+        value = middle_ratings(Ruler.of(data).standard(data.class_values)[data.label], data)
         # Noise starts wide, so that no sound rating is taken for a blunder at the outset.
         return {
             "seen_mean_z": 0.0,
@@ -379,16 +224,16 @@ class Scalar(Model):
         params = {
             str(name): v.to_numpy().mean(axis=(0, 1), dtype=float) for name, v in rest.items()
         }
-        ruler, known = _ruler(next(each_draw(rest))), data.gold != NO_GOLD
+        ruler, known = Ruler.within(next(each_draw(rest))), data.gold != NO_GOLD
         if known.any():
             # The link learns how readings miss the truth, so these must not have seen their gold.
             hidden = data.take_items(known).with_gold(None)
             means, values = self._values(each_draw(rest, GOLD_DRAWS), hidden)
             mean[known], variance[known] = means.mean(axis=0), values.var(axis=0)
-        seen = _readings(mean, variance, bias, params["crowd"], data, ruler)
-        link = self._link(seen, params, data.with_gold(None), ruler)._replace(ends=_ends(data))
+        seen = take_readings(mean, variance, bias, params["crowd"], data, ruler)
+        link = link_before_gold(seen, params, data, lambda some: self._values([params], some)[0][0])
         if known.any():
-            gold = ruler.standard(_gold_values(data))
+            gold = ruler.standard(gold_values(data))
             # Gold moves the model's weight, on which the variances that weigh gold depend.
             first = link.given_gold(seen, gold, self.crowd_sd)
             link = link._replace(change=first.change).given_gold(seen, gold, self.crowd_sd)
@@ -396,7 +241,7 @@ class Scalar(Model):
         return table.assign(consensus=(("item", "part"), consensus), part=["mean", "low", "high"])
 
     def new_values(
-        self, draws: Iterable[Params], data: Labels, interval: float, link: Link | None = None
+        self, draws: Iterable[Params], data: Labels, interval: float, link: RatingLink | None = None
     ) -> xr.Dataset:
         """The item summary of other ratings, given draws for the annotators of `data`.
 
@@ -406,10 +251,10 @@ class Scalar(Model):
         means, values = self._values(draws, data)
         if link is None:
             bounds = np.quantile(values, interval_bounds(interval), axis=0)
-            return _value_table([means.mean(axis=0), *bounds], data)
+            return value_table([means.mean(axis=0), *bounds], data)
         bias, crowd = (np.array([params[name] for params in draws]) for name in ("bias", "crowd"))
-        ruler = _ruler(draws[0])
-        seen = _readings(
+        ruler = Ruler.within(draws[0])
+        seen = take_readings(
             means.mean(axis=0), values.var(axis=0), bias, crowd.mean(axis=0), data, ruler
         )
         return link.table(seen, ruler, data, interval)
@@ -418,76 +263,6 @@ class Scalar(Model):
         """Each item's mean value and one value of it, both `(draw, item)`."""
         _, means, values = zip(*self._integrate(draws, data))
         return np.array(means), np.array(values)
-
-    def _link(self, seen: Readings, params: Params, data: Labels, ruler: Ruler) -> Link:
-        """The link before gold, given the posterior means `params`."""
-        # Real crowds mostly understate how far items differ, so shrinking values further costs
-        # more than it saves. With the mean's level and spread, only the order of items can lose.
-        shrunk = seen.adjusted.std() / max(float(seen.model.std()), LEAST_NOISE)
-        stretch = float(np.clip(shrunk, 1, MOST_STRETCH))
-        noise = np.hypot(params["noise_floor"], params["typical_noise"]) / ruler.unit
-        # Leaving the mean gains with the square of the distance, but what can go wrong unseen
-        # grows with the distance itself. So a small step is not worth taking.
-        step = np.var(stretch * seen.model - seen.adjusted)
-        weight = float(step / (step + (SMALL_STEP * noise) ** 2))
-        n = data.labels_per_annotator
-        weight *= float(np.interp(n.sum() ** 2 / (n @ n), FEW_ANNOTATORS, (0, 1)))
-        # Squared, as raters who share errors vouch for each other even when one is held out.
-        weight *= self._gain_kept(seen, params, data, ruler) ** 2
-        blend = (1 - weight) * seen.adjusted + weight * stretch * seen.model
-        level = np.average(seen.plain - blend, weights=np.maximum(seen.n_ratings, 1))
-        level_sd, slope_sd, shared_sd = _unseen_errors(params)
-        freedom = np.maximum(seen.n_ratings - 1, 0).sum()
-        return Link(
-            weight=weight,
-            stretch=stretch,
-            level=float(level),
-            spread=(seen.squares.sum() + noise**2) / (freedom + 1),
-            change=np.zeros(4),
-            covariance=np.diag([level_sd / ruler.unit, slope_sd, 0, 0]) ** 2,
-            shared_variance=(shared_sd / ruler.unit) ** 2,
-            ends=np.array([-np.inf, np.inf]),
-        )
-
-    def _gain_kept(self, seen: Readings, params: Params, data: Labels, ruler: Ruler) -> float:
-        """The share of its promised gain over the mean that the model makes on held-out ratings.
-
-        Every rating counts alike as a target. So the model earns nothing by favouring raters who
-        merely agree with each other, or by writing off ratings that are merely extreme. The share
-        is taken one standard error short.
-        """
-        rating, sound = _sound_ratings(data, ruler, seen.model)
-        data = data.take_rows(sound)
-        rating = rating[sound] - params["bias"][data.annotator] / ruler.unit
-        count, total = data.labels_per_item, np.bincount(data.item, rating, data.n_items)
-        # The seed only chooses which ratings of an item take their turn.
-        offset = np.random.default_rng(0).integers(2**30, size=data.n_items)
-        rounds: list[NDArray[Any]] = [np.empty((0, 4))]
-        for turn in range(min(HELD_OUT_ROUNDS, int(count.max()))):
-            at = np.flatnonzero(count > max(turn, 1))
-            row = (count.cumsum() - count)[at] + (offset[at] + turn) % count[at]
-            # An annotator's repeats go too, or they would vouch for each other.
-            held = np.full(data.n_items, -1)
-            held[at] = data.annotator[row]
-            out = held[data.item] == data.annotator
-            rest = data.take_rows(~out)
-            left = rest.labels_per_item[at]
-            mean = (total - np.bincount(data.item, rating * out, data.n_items))[at]
-            model = ruler.standard(self._values([params], rest)[0][0, at])
-            columns = at, mean / np.maximum(left, 1), model, rating[row]
-            rounds.append(np.column_stack(columns)[left > 0])
-        table = np.concatenate(rounds)
-        if len(table) < 2:
-            return 0.0
-        mean, model, target = (table[:, 1:] - table[:, 1:].mean(axis=0)).T
-        gap = model * mean.std() / max(model.std(), LEAST_NOISE) - mean
-        # The best mixture leads the even one by 1/2 if the model is right, and by 0 at a draw.
-        terms = np.column_stack([mean + gap / 2, gap])
-        inverse = np.linalg.pinv(terms.T @ terms)
-        slope, lead = coefficients = inverse @ (terms.T @ target)
-        scores = (terms @ inverse[1]) * (target - terms @ coefficients)
-        error = np.linalg.norm(np.bincount(table[:, 0].astype(int), scores))
-        return float(np.clip(2 * (lead - error) / max(slope, LEAST_NOISE), 0, 1))
 
     def item_loglik(self, posterior: xr.Dataset, data: Labels) -> Iterator[Floats]:
         return (parts[0] for parts in self._integrate(each_draw(posterior), data))
@@ -498,8 +273,8 @@ class Scalar(Model):
         """For each draw, the items' log likelihoods, their mean values and one value of each."""
         for n, params in enumerate(draws):
             if n == 0:
-                ruler = _ruler(params)
-                arrays, known = self._ratings(data, ruler), ruler.standard(_gold_values(data))
+                ruler = Ruler.within(params)
+                arrays, known = self._ratings(data, ruler), ruler.standard(gold_values(data))
             centre, unit = ruler.centre, ruler.unit
             # Golden-ratio steps cover the quantiles more evenly than random numbers would.
             share = np.full(data.n_items, (0.5 + n * golden) % 1)
@@ -537,7 +312,7 @@ class Scalar(Model):
         }
 
     def simulate(self, params: Params, design: Labels, rng: np.random.Generator) -> Simulation:
-        centre, unit, gold = params["centre"], params["unit"], _gold_values(design)
+        centre, unit, gold = params["centre"], params["unit"], gold_values(design)
         known = ~np.isnan(gold)
         draw = rng.standard_t(VALUE_FREEDOM, design.n_items)
         value = params["value_mean"] + params["value_scale"] * draw
@@ -553,97 +328,6 @@ class Scalar(Model):
         gold_codes[known] = codes[design.n_labels :]
         labels = design.with_labels(codes[: design.n_labels]).with_gold(gold_codes)
         labels = replace(labels, classes=number_names(distinct), item_prior=None)
-        level, slope, error = _unseen_errors(params)
+        level, slope, error = unseen_errors(params)
         truth = rng.normal(0, level) + rng.normal(0, slope) * (value - centre)
         return Simulation(labels, np.where(known, gold, rng.normal(value + truth, error)))
-
-
-def _ruler(params: Params) -> Ruler:
-    return Ruler(*(float(params[name]) for name in Ruler._fields))
-
-
-def _unseen_errors(params: Params) -> Floats:
-    """The standard deviations by which the truth leaves the consensus: in level, slope and by item.
-
-    The last is between the raters' noise and the ratings' spread, since raters who agree closely,
-    as language models do, are not for that reason close to the truth.
-    """
-    noise = np.hypot(params["noise_floor"], params["typical_noise"])
-    return UNSEEN_SHARE * np.array([*params["scale"][:2], np.sqrt(noise * params["unit"])])
-
-
-def _is_sound(miss: Floats, value: Floats) -> NDArray[np.bool_]:
-    """Whether a miss is no slip of the keyboard. Far-out values have far larger errors."""
-    return np.abs(miss) <= BLUNDER_WIDTH * (1 + np.abs(value))
-
-
-def _sound_ratings(data: Labels, ruler: Ruler, model: Floats) -> tuple[Floats, NDArray[np.bool_]]:
-    """The ratings in standard units, and which are within reach of their item's middle one."""
-    rating = ruler.standard(data.class_values)[data.label]
-    middle = _middle_ratings(rating, data)[data.item]
-    # With one rating the middle is no check, and only a miss that no skew explains shows a slip.
-    possible = _is_sound((rating - model[data.item]) / BLUNDER_WIDTH, model[data.item])
-    return rating, _is_sound(rating - middle, middle) & possible
-
-
-def _middle_ratings(rating: Floats, data: Labels) -> Floats:
-    """Each item's median: of two middle ratings the less extreme, as one may be a slip."""
-    low, high = (
-        pd.Series(rating)
-        .groupby(data.item)
-        .quantile(0.5, interpolation=side)
-        .reindex(range(data.n_items), fill_value=0.0)
-        .to_numpy()
-        for side in ("lower", "higher")
-    )
-    return np.where(np.abs(low) < np.abs(high), low, high)
-
-
-def _readings(
-    mean: Floats, variance: Floats, bias: Floats, crowd: Floats, data: Labels, ruler: Ruler
-) -> Readings:
-    """From the values' posterior, draws of `bias`, and what gold showed the `crowd` to share."""
-    gain = 1 + crowd[1]
-    model = gain * ruler.standard(mean) + crowd[0] / ruler.unit
-    rating, sound = _sound_ratings(data, ruler, model)
-    item, annotator, rating = data.item[sound], data.annotator[sound], rating[sound]
-    count = np.bincount(item, minlength=data.n_items).astype(float)
-
-    def average(values: Floats) -> Floats:
-        return np.bincount(item, values, data.n_items) / np.maximum(count, 1)
-
-    own = rating - (bias.mean(axis=0) - crowd[0])[annotator] / ruler.unit
-    plain, adjusted = (np.where(count > 0, average(values), model) for values in (rating, own))
-    return Readings(
-        model=model,
-        model_variance=variance * (gain / ruler.unit) ** 2,
-        plain=plain,
-        adjusted=adjusted,
-        squares=count * average((own - adjusted[item]) ** 2),
-        n_ratings=count,
-        bias_variance=average(bias.var(axis=0)[annotator]) / np.maximum(count, 1) / ruler.unit**2,
-    )
-
-
-def _ends(data: Labels) -> Floats:
-    """The ends of the scale, where ratings pile up on them and no gold lies beyond."""
-    rating, gold = data.class_values[data.label], _gold_values(data)
-    ends = np.array([-np.inf, np.inf])
-    for side, (end, sign) in enumerate([(rating.min(), -1), (rating.max(), 1)]):
-        piled = (rating == end).sum() >= max(END_SHARE * data.n_labels, END_COUNT)
-        if piled and not (sign * (gold - end) > 0).any():
-            ends[side] = end
-    return ends
-
-
-def _value_table(columns: list[Floats], data: Labels) -> xr.Dataset:
-    """From the values and their two bounds. Gold items keep their gold."""
-    named, gold = zip(("value", "value_low", "value_high"), columns), _gold_values(data)
-    return xr.Dataset({name: ("item", np.where(np.isnan(gold), v, gold)) for name, v in named})
-
-
-def _gold_values(data: Labels) -> Floats:
-    """Each item's known value, or NaN."""
-    values, known = np.full(data.n_items, np.nan), np.flatnonzero(data.gold != NO_GOLD)
-    values[known] = [float(data.classes[code]) for code in data.gold[known]]
-    return values

@@ -11,9 +11,8 @@ from bayescrowd.decisions import gain, scoring, task
 from bayescrowd.diagnostics import predictive, trust, verdicts
 from bayescrowd.io.gold import recoded
 from bayescrowd.models.base import Model
-from bayescrowd.models.scalar import Link
+from bayescrowd.models.rating_link import RatingLink
 from bayescrowd.outcomes.base import Diagnosis, Findings, Outcome
-from bayescrowd.posterior.predictor import Predictor
 from bayescrowd.report import sentences, tables
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.readout import Crowd, Learner, Measure, ReportOptions, Section
@@ -71,7 +70,7 @@ class Ratings(Outcome):
         model: Any = fit.model
         draws = fit.predictor.parameters(fit.predictor.main, data, VALUE_DRAWS)
         # A model of the user's own may have a `new_values` that takes no link.
-        link = Link.within(fit.item_summary)
+        link = RatingLink.within(fit.item_summary)
         options = {} if link is None else {"link": link}
         summary: xr.Dataset = model.new_values(draws, data, fit.settings.interval, **options)
         return summary

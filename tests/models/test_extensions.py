@@ -12,7 +12,8 @@ from bayescrowd.decisions.new_items import class_probabilities
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.draws import each_draw
 from bayescrowd.models.ordinal import grades
-from bayescrowd.models.scalar import VALUE_FREEDOM, Ruler
+from bayescrowd.models.ruler import Ruler
+from bayescrowd.models.scalar import VALUE_FREEDOM
 from bayescrowd.plots import effects
 from benchmarks.common import fit_alone
 

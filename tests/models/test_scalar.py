@@ -8,9 +8,11 @@ import pytest
 from scipy import stats
 
 import bayescrowd as bc
+from bayescrowd.decisions.gain import RatingLearner
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.draws import each_draw
-from bayescrowd.models.scalar import VALUE_FREEDOM, Link, Readings
+from bayescrowd.models.rating_link import RatingLink, Readings
+from bayescrowd.models.scalar import VALUE_FREEDOM
 from benchmarks.common import fit_alone
 from benchmarks.ratings import SIMULATED, figures, linear
 
@@ -72,7 +74,7 @@ def test_gold_measures_the_shared_error(with_gold):
     assert found[RATIO] < 0.9
     assert 0.85 < found["coverage"] < 0.97
     # The consensus is the truth plus an error of 0.6, so given it the truth varies by 0.51.
-    link, unit = Link.within(fit.item_summary), float(fit.posterior["unit"].mean())
+    link, unit = RatingLink.within(fit.item_summary), float(fit.posterior["unit"].mean())
     assert unit * np.sqrt(link.shared_variance) == pytest.approx(0.6 / np.hypot(1, 0.6), abs=0.1)
 
 
@@ -92,6 +94,22 @@ def test_new_items_agree_with_the_table(with_gold, tmp_path):
     frame = fit.data.to_frame()
     new = bc.predict(bc.load(tmp_path / "fit.nc"), frame[frame["item"].isin(some.index)])
     pd.testing.assert_frame_equal(new.loc[some.index], some, atol=0.03)
+
+
+@slow
+def test_more_ratings_are_not_expected_to_remove_shared_error(with_gold):
+    fit, _ = with_gold
+    doubt, known = RatingLearner(fit).doubt, fit.data.gold >= 0
+    _, low, high = fit.item_summary["consensus"].to_numpy()[~known].T
+    assert (doubt[known] == 0).all()
+    per_width = doubt[~known] / (high - low) ** 2
+    np.testing.assert_allclose(per_width, per_width[0])
+
+
+def test_a_fit_saved_without_a_link_plans_by_its_own_intervals():
+    fit = bc.load(OLD_FIT)
+    width = fit.items["value_high"] - fit.items["value_low"]
+    assert np.corrcoef(RatingLearner(fit).doubt, width**2)[0, 1] == pytest.approx(1)
 
 
 @slow
@@ -141,7 +159,7 @@ def test_the_regression_on_gold_finds_level_and_slope_despite_a_slip():
     gold = rng.normal(0.7 + 1.4 * value, 0.2)
     gold[0] = 1000
     prior = np.diag([0.1, 0.1, 0, 0]) ** 2
-    link = Link(1.0, 1.0, 0.0, 0.0, np.zeros(4), prior, 0.5**2, np.array([-np.inf, np.inf]))
+    link = RatingLink(1.0, 1.0, 0.0, 0.0, np.zeros(4), prior, 0.5**2, np.array([-np.inf, np.inf]))
     link = link.given_gold(seen, gold, 0.5)
     np.testing.assert_allclose(link.change, [0.7, 0.4, 0, 0], atol=0.015)
     assert np.sqrt(link.shared_variance) == pytest.approx(0.2, rel=0.05)
