@@ -71,7 +71,8 @@ class Coefficients(NamedTuple):
         """The same, given the annotators' term `(item × class, draw)`, which is used up."""
         design, anchor = _design(self.consensus, probability, votes)
         # Each draw picks its own scale's offset out of further columns.
-        offsets = _offsets(probability, anchor).reshape(len(SCALES), -1).T.astype(np.float32)
+        offsets = _offsets(self.consensus, probability, anchor)
+        offsets = offsets.reshape(len(SCALES), -1).T.astype(np.float32)
         pull += design.astype(np.float32) @ self.shared
         pull += offsets @ (SCALES[:, None] == self.scale).astype(np.float32)
         logit = pull.reshape(*probability.shape, -1)
@@ -161,7 +162,7 @@ def regressions(consensus: Consensus, gold: Evidence) -> tuple[NDArray[np.intp],
     design = hstack([design, _said(gold, len(gold.voice))], format="csr")
     columns, worth = np.unique(design.indices), _gold_worth(gold.data.inclusion, anchor.max(axis=1))
     design, problems = design[:, columns], []
-    for scale, offset in zip(SCALES, _offsets(gold.probability, anchor)):
+    for scale, offset in zip(SCALES, _offsets(consensus, gold.probability, anchor)):
         scaled = design.multiply(prior_sd(consensus, scale, len(gold.voice))[columns]).tocsr()
         problems.append(Regression(scaled, offset[None], gold.data.gold, worth))
     return columns.astype(np.intp), problems
@@ -201,11 +202,12 @@ def _said(evidence: Evidence, n_columns: int) -> csr_array:
     return evidence.said(evidence.worth / np.sqrt(n_votes)[evidence.data.item], n_columns)
 
 
-def _offsets(p: Floats, q: Floats) -> Floats:
+def _offsets(consensus: Consensus, p: Floats, q: Floats) -> Floats:
     """Shape `(scale, item, class)`."""
     offsets = np.sqrt(1 + STEEPEN * SCALES**2)[:, None, None] * np.log(q + 1e-9)
     offsets[0] = np.log(p + 1e-9)
-    return offsets
+    # A log-normal factor of mean 1, so that doubt about a rare class's share does not raise it.
+    return offsets - consensus.class_sd**2 / 2
 
 
 def _gold_worth(inclusion: Floats | None, confidence: Floats) -> Floats:
