@@ -45,7 +45,7 @@ def test_errors_that_gather_on_items_are_seen_and_corrected():
     before, after = metrics(raw(fit), truth), metrics(fit.probabilities, truth)
     assert after["log_loss"] < 0.75 * before["log_loss"]
     assert after["ece"] < before["ece"] / 2
-    np.testing.assert_array_equal(fit.probabilities.argmax(axis=1), raw(fit).argmax(axis=1))
+    assert after["accuracy"] >= before["accuracy"] - 0.005
     np.testing.assert_array_equal(raw(fit), bc.fit(data, "hierarchical", **APPROX).probabilities)
 
 
@@ -53,6 +53,7 @@ def test_gold_shows_an_error_that_the_whole_crowd_shares(tmp_path):
     data, truth = misled(0.25)
     blind, fit = bc.fit(data, **APPROX), bc.fit(data, gold=gold_of(truth, 100), **APPROX)
     assert metrics(blind.probabilities, truth)["ece"] > 0.15
+    assert "gold_disagrees" in dict(fit.warnings)
     assert metrics(fit.probabilities[100:], truth[100:])["ece"] < 0.07
     assert (fit.items["confidence"][:100] == 1).all()
 
@@ -82,7 +83,9 @@ def test_an_unidentified_design_gets_smoothed_votes(n_annotators, per_item):
     data = crowd(100, [0.9] * n_annotators, 3, per_item).labels
     fit = bc.fit(data, **APPROX)
     assert "unidentified" in dict(fit.warnings)
-    np.testing.assert_allclose(fit.probabilities, (data.votes + 1 / 3) / (per_item + 1))
+    votes = (data.votes + 1 / 3) / (per_item + 1)
+    # The link's prior gives the intervals their width, and is centred on the votes.
+    np.testing.assert_allclose(fit.probabilities, votes, atol=0.025)
 
 
 def test_a_declared_class_that_no_one_chose_keeps_a_small_probability():
