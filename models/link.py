@@ -1,0 +1,106 @@
+"""The second stage in plain PyMC. Run: python models/link.py run/fit.nc"""
+
+import argparse
+
+import numpy as np
+import pymc as pm
+import pytensor.tensor as pt
+import xarray as xr
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+Floats = NDArray[np.float64]
+
+SCALES = np.array([0.0, 0.5, 1.0, 2.0, 4.0])
+
+
+def gold_votes(fit: xr.DataTree) -> Floats:
+    """Votes `(gold item, annotator, class)`. An annotator's repeats share their one vote."""
+    labels, voice = fit["labels"], fit["link"]["voice"].to_numpy()
+    item, annotator, label, gold = (
+        labels[name].to_numpy() for name in ("item", "annotator", "label", "gold")
+    )
+    if "annotator_weight" in labels:
+        voice = voice * labels["annotator_weight"].to_numpy()
+    known = gold >= 0
+    said = np.zeros((known.sum(), len(voice), fit["link"].sizes["truth"]))
+    rows = known[item]
+    np.add.at(said, (np.cumsum(known)[item[rows]] - 1, annotator[rows], label[rows]), 1)
+    return voice[:, None] * said / np.maximum(said.sum(axis=2, keepdims=True), 1)
+
+
+def anchor(p: Floats, votes: Floats, link: xr.DataTree) -> Floats:
+    """The first stage, tempered, mixed with the votes, and sometimes misled altogether."""
+    overlap, weight = float(link["overlap"]), float(link["vote_weight"])
+    n = votes.sum(axis=1, keepdims=True)
+    nats = 32 * np.log1p(np.log(p.max(axis=1, keepdims=True) / (p + 1e-30)) / 32)
+    tempered = softmax(-nats / (1 + overlap * np.maximum(n - 1, 0)), axis=1)
+    shares = np.divide(votes, n, out=tempered.copy(), where=n > 0)
+    return ((1 - weight) * tempered + weight * shares) @ link["slips"].to_numpy()
+
+
+def gold_worth(inclusion: Floats, confidence: Floats) -> Floats:
+    """Inverse chances, over their mean in bands of like confidence. An unknown chance gives 1."""
+    worth, given = np.ones(len(inclusion)), np.flatnonzero(~np.isnan(inclusion))
+    if len(given):
+        ranked = given[np.argsort(confidence[given], kind="stable")]
+        for band in np.array_split(ranked, np.clip(len(given) // 25, 1, 10)):
+            worth[band] = 1 / inclusion[band] / np.mean(1 / inclusion[band])
+        worth[given] /= np.mean(worth[given] ** 2)
+    return worth
+
+
+def centred_log(values: Floats) -> Floats:
+    return np.log(values) - np.log(values).mean(axis=1, keepdims=True)
+
+
+def build(fit: xr.DataTree) -> pm.Model:
+    """The link, given the gold items of a saved fit that is calibrated."""
+    labels, link, gold = fit["labels"], fit["link"], fit["labels"]["gold"].to_numpy()
+    known, said = gold >= 0, gold_votes(fit)
+    p, votes = fit["item_summary"]["uncalibrated"].to_numpy()[known], said.sum(axis=1)
+    q, (n_gold, n_annotators, k) = anchor(p, votes, link), said.shape
+    inclusion = labels["inclusion"].to_numpy() if "inclusion" in labels else gold * np.nan
+    worth = gold_worth(inclusion[known], q.max(axis=1))
+    root_n = np.sqrt(np.maximum(votes.sum(axis=1), 1e-9))[:, None, None]
+    s, sound = SCALES[:, None, None], float(link["sound"])
+    offset = np.where(s == 0, np.log(p + 1e-9), np.sqrt(1 + np.pi * s**2 / 8) * np.log(q + 1e-9))
+    class_sd = link["class_sd"].to_numpy()
+    offset -= class_sd**2 / 2
+
+    with pm.Model() as model:
+        # Each coefficient is a standard normal times its sd, so that all scales can share them.
+        a, a_class = 0.15 * pm.Normal("a_z"), 0.15 * pm.Normal("a_class_z", shape=k)
+        b, v = 0.2 * pm.Normal("b_z"), 0.2 * pm.Normal("v_z")
+        d = np.hypot(0.3 * s, class_sd) * pm.Normal("d_z", shape=k)
+        mix_ups = 0.3 * pm.Normal("mix_ups_z", shape=(k, k))
+        u = 0.6 * pm.Normal("u_z", shape=n_annotators)
+        change = (
+            (a + a_class) * centred_log(q + 0.01)
+            + b * centred_log(p + 0.01)
+            + v * centred_log(votes + 1 / k)
+            + pt.dot(np.where(q > 0.05, q, 0), mix_ups)
+            + (u[:, None] * (said / root_n)).sum(axis=1)
+        )
+        log_chance = pt.special.log_softmax(d + offset + s * change, axis=2)
+        fitted = (log_chance[:, np.arange(n_gold), gold[known]] * worth).sum(axis=1)
+        pm.Deterministic("log_likelihood", fitted)
+
+        # The scale is summed out.
+        prior = np.append(sound, (1 - sound) * np.array([0.4, 0.4, 0.16, 0.04]))
+        joint = fitted + np.log(prior + 1e-300)
+        pm.Potential("gold", pt.logsumexp(joint))
+        weights = pm.Deterministic("weights", pt.special.softmax(joint))
+        pm.Deterministic("probability", (weights[:, None, None] * pt.exp(log_chance)).sum(axis=0))
+    return model
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=build.__doc__)
+    parser.add_argument("fit", help="a fit.nc of auto or --calibrate, with gold")
+    saved = xr.load_datatree(parser.parse_args().fit)
+    with build(saved):
+        trace = pm.sample(500, random_seed=0, nuts_sampler="nutpie", progressbar=False)
+    print("scales", SCALES)
+    print("weights by NUTS", trace["posterior"]["weights"].mean(("chain", "draw")).values.round(3))
+    print("weights in the fit", saved["link"]["weights"].to_numpy().round(3))

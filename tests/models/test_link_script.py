@@ -1,0 +1,79 @@
+"""The second stage against its plain-PyMC script, which shares no code with it."""
+
+import runpy
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pymc as pm
+import pytensor
+import pytest
+import xarray as xr
+from scipy.special import logsumexp
+
+import bayescrowd as bc
+from bayescrowd.calibration import census
+from bayescrowd.calibration.link import prior_link, regressions
+from bayescrowd.inference.nuts.points import INTERPRET
+from tests.crowds import crowd
+
+pytestmark = pytest.mark.slow
+
+SCRIPT = Path(__file__).parents[2] / "models" / "link.py"
+
+
+def fitted(n_classes, folder):
+    """A fit with repeats, a copy, misleading items and audited gold, and the script's model."""
+    rng, n_gold = np.random.default_rng(0), 80
+    _, truth, frame = crowd(800, np.linspace(0.75, 0.95, 9), n_classes, per_item=7)
+    number = frame["item"].str[1:].astype(int)
+    misled = (number % 5 == 0) & (rng.random(len(frame)) < 0.4)
+    frame["label"] = np.where(misled, (truth[number] + 1) % n_classes, frame["label"].astype(int))
+    copy = frame[frame["annotator"] == frame["annotator"].iloc[0]].assign(annotator="copy")
+    frame = pd.concat([frame, copy, frame[:6], frame[6:12].assign(label=0)])
+    inclusion = np.where(np.arange(n_gold) < 70, rng.uniform(0.1, 0.6, n_gold), np.nan)
+    items = [f"i{i}" for i in range(n_gold)]
+    gold = pd.DataFrame({"item": items, "label": truth[:n_gold], "inclusion": inclusion})
+    with warnings.catch_warnings(action="ignore", category=bc.FitWarning):
+        fit = bc.fit(frame, gold=gold, method="approx", progress=False)
+    fit.save(folder / "fit.nc")
+    return fit, runpy.run_path(str(SCRIPT))["build"](xr.load_datatree(folder / "fit.nc"))
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_density_and_gradient_equal_the_script(n_classes, tmp_path):
+    fit, plain = fitted(n_classes, tmp_path)
+    consensus, rng = fit.calibration.link.consensus, np.random.default_rng(0)
+    assert 0 < consensus.vote_weight < 1 and fit.calibration.voice.min() < 1
+    columns, problems = regressions(consensus, fit.second_stage(fit.data.gold >= 0)[1])
+    (by_scale,), logp = plain.replace_rvs_by_values([plain["log_likelihood"]]), plain.logp()
+    inputs = plain.value_vars
+    outputs = [by_scale, logp, *pytensor.grad(logp, inputs)]
+    oracle = pytensor.function(inputs, outputs, mode=INTERPRET)
+
+    for _ in range(3):
+        values = [rng.normal(size=variable.type.shape) for variable in inputs]
+        z = np.concatenate([np.ravel(value) for value in values])
+        likelihoods, expected, *parts = oracle(*values)
+        used = z[columns]
+        densities, gradients = map(np.array, zip(*(p.log_density(used) for p in problems)))
+        np.testing.assert_allclose(densities + used @ used / 2, likelihoods, rtol=1e-9)
+
+        joint = densities + np.log(prior_link(consensus).weights + 1e-300)
+        rest = (used @ used - z @ z - len(z) * np.log(2 * np.pi)) / 2
+        np.testing.assert_allclose(logsumexp(joint) + rest, expected, rtol=1e-9)
+        gradient = -z
+        gradient[columns] = np.exp(joint - logsumexp(joint)) @ gradients
+        np.testing.assert_allclose(gradient, np.concatenate([p.ravel() for p in parts]), atol=1e-8)
+
+
+def test_the_laplace_posterior_is_near_that_of_nuts(tmp_path):
+    fit, plain = fitted(2, tmp_path)
+    options = {"chains": 1, "progressbar": False, "compute_convergence_checks": False}
+    trace = pm.sample(1500, tune=300, model=plain, random_seed=0, nuts_sampler="nutpie", **options)
+    exact = trace["posterior"].dataset.mean(("chain", "draw"))
+
+    ours = census.mean_probabilities(*fit.second_stage(fit.data.gold >= 0), use_gold=False)
+    assert np.abs(ours - exact["probability"].to_numpy()).mean() < 0.01
+    np.testing.assert_allclose(fit.calibration.link.weights, exact["weights"], atol=0.06)
