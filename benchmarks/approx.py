@@ -17,7 +17,7 @@ import bayescrowd as bc
 from bayescrowd.inference.approx import Approx
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.draws import each_draw
-from bayescrowd.posterior.predictor import Member, Predictor
+from bayescrowd.posterior.predictor import Member, Predictor, Treatment
 from bayescrowd.simulation import Crowd
 from benchmarks.commands import simulate
 from benchmarks.common import CORE, ROOT, fit_alone, labels, show
@@ -59,7 +59,8 @@ def million(quick: bool) -> None:
 def _labels_alone(model: bc.Model, data: bc.Labels) -> pd.Series:
     """Sample and predict, without the checks and verdicts that the peer lacks too."""
     member = Member(model.name, model, Approx().sample(model, data, APPROX).posterior)
-    best = Predictor.of((member,), data, None, APPROX.seed).probabilities(data).argmax(axis=1)
+    predictor = Predictor.of((member,), data, Treatment(), APPROX.seed)
+    best = predictor.probabilities(data).argmax(axis=1)
     return pd.Series(pd.Index(data.classes)[best], data.items)
 
 

@@ -66,6 +66,30 @@ def vote(quick, people):
 
 
 @pytest.fixture(scope="session")
+def auto(quick, people):
+    return quick(people.labels, "auto")
+
+
+@pytest.fixture(scope="session")
+def auto_with_gold(quick, people):
+    """The first 120 items are gold."""
+    return quick(people.labels, "auto", gold={f"i{i}": people.truth[i] for i in range(120)})
+
+
+@pytest.fixture(scope="session")
+def fooled():
+    """Five judges who follow a decoy, which is the wrong class of two on 80% of 400 items."""
+    made = crowd(400, [0.85, 0.9, 0.8, 0.9, 0.85])
+    return made._replace(truth=made.truth ^ (np.random.default_rng(1).random(400) < 0.8))
+
+
+@pytest.fixture(scope="session")
+def overruled(quick, fooled):
+    """The first 100 items are gold, and show that the judges are fooled."""
+    return quick(fooled.labels, "auto", gold={f"i{i}": fooled.truth[i] for i in range(100)})
+
+
+@pytest.fixture(scope="session")
 def tempered(fit):
     """A fit whose final probabilities are far from its model's own, as after calibration."""
     summary = fit.item_summary

@@ -1,14 +1,12 @@
 """Which labels can be used: accepting, costs, the count of wrong labels, exports and scores."""
 
 import runpy
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import bayescrowd as bc
-from bayescrowd.calibration.shared_error import SharedError
 from bayescrowd.decisions.label_draws import probability_draws
 from bayescrowd.decisions.scoring import metrics
 from tests.crowds import crowd
@@ -92,12 +90,13 @@ def test_the_interval_for_wrong_labels_covers_the_truth_without_being_wide(quick
     assert covered >= 8
 
 
-def test_doubt_about_a_calibration_widens_the_interval(quick, fit):
-    own, calibration = bc.decide(fit).wrong, quick(fit.data, calibrate=True).calibration
-    clear = replace(calibration, shared_error=SharedError(0.1, 0.001))
-    calibrated = bc.decide(replace(fit, calibration=clear)).wrong
-    assert calibrated.mean == own.mean
-    assert calibrated.low < own.low < own.high < calibrated.high
+def test_doubt_about_a_calibration_widens_the_interval_and_gold_narrows_it(
+    fit, auto, auto_with_gold
+):
+    own, calibrated, checked = (bc.decide(each).wrong for each in (fit, auto, auto_with_gold))
+    assert calibrated.low < own.mean < own.high < calibrated.high
+    widths = [(high - low) / mean for mean, low, high in (own, checked, calibrated)]
+    assert widths == sorted(widths)
 
 
 def test_a_calibrated_interval_reaches_down_to_an_independent_crowd(quick):

@@ -12,6 +12,7 @@ import bayescrowd as bc
 from bayescrowd.diagnostics import check_statistics, predictive
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.draws import each_draw
+from bayescrowd.outcomes.base import Findings
 from bayescrowd.plots import plot_check
 from benchmarks.common import fit_alone
 from tests.crowds import crowd
@@ -73,9 +74,17 @@ def test_rare_patterns_are_pooled_and_none_is_lost():
 @pytest.mark.parametrize("seed", range(3))
 def test_the_dentists_do_not_fit_the_beta_binomial(dentist_fit, seed):
     fit = dentist_fit
-    (patterns, *_), (notice,) = fit.outcome.check(
-        fit.predictor, fit.data, Settings("nuts", seed), name=fit.name, calibrated=False
+    found = Findings(
+        name=fit.name,
+        data=fit.data,
+        settings=Settings("nuts", seed),
+        identified=True,
+        predictor=fit.predictor,
+        calibration=None,
+        annotators=fit.annotator_summary,
+        notices=(),
     )
+    (patterns, *_), (notice,), *_ = fit.outcome.diagnose(found)
     assert patterns.verdict == "misfit"
     assert patterns.table.loc["11111", "expected"] == pytest.approx(59, abs=5)
     assert notice.code == "poor_fit" and "--model item-response" in notice.message

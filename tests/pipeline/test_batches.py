@@ -14,9 +14,9 @@ def rows(*labels):
     return pd.DataFrame(labels, columns=["item", "annotator", "label"])
 
 
-@pytest.mark.parametrize("model", ["hierarchical", "auto"])
-def test_the_fits_own_labels_score_as_they_did(quick, people, model):
-    found = quick(people.labels, model)
+@pytest.mark.parametrize("kind", ["fit", "auto"])
+def test_the_fits_own_labels_score_as_they_did(request, people, kind):
+    found = request.getfixturevalue(kind)
     pd.testing.assert_frame_equal(bc.predict(found, people.frame), found.items, atol=0.005)
 
 
@@ -60,10 +60,52 @@ def test_a_cumulative_export_counts_once(vote, people):
     assert merged.classes == ("0", "1", "2", "7")
 
 
-def test_gold_that_changes_between_batches_is_refused(quick, people):
-    earlier = quick(people.frame, "majority", gold={"i0": "1"})
-    with pytest.raises(bc.DataError, match="item 'i0' has the known label '2', but '1'"):
-        merge(earlier, bc.read(people.frame, gold={"i0": "2"}))
+def test_a_batchs_gold_corrects_the_earlier_gold_and_says_so(quick, people):
+    earlier = quick(people.frame, "majority", gold={"i0": "1", "i1": "0"})
+    merged = merge(earlier, bc.read(people.frame, gold={"i0": "2"}))
+    assert merged.gold_frame().to_numpy().tolist() == [["i0", "2"], ["i1", "0"]]
+    assert "Corrected the gold of 1 item, such as 'i0' from '1' to '2'." in merged.notes
+
+
+def test_gold_alone_is_added_and_corrected_and_keeps_its_chances(quick, people):
+    def gold(*cells):
+        return pd.DataFrame(cells, columns=["item", "label", "inclusion"])
+
+    earlier = quick(people.frame, "majority", gold=gold(("i0", "1", 0.5), ("i1", "0", 0.25)))
+    later = quick(None, "majority", start=earlier, gold=gold(("i0", "2", None), ("i2", "1", 0.1)))
+
+    expected = [["i0", "2", 0.5], ["i1", "0", 0.25], ["i2", "1", 0.1]]
+    assert later.data.gold_frame().to_numpy().tolist() == expected
+    assert later.items["label"]["i0"] == "2"
+    pd.testing.assert_frame_equal(later.data.to_frame(), earlier.data.to_frame())
+    assert later.summary["rows_read"] == 1800
+    batch = quick(rows(("a first", "a0", "1")), "majority", start=later)
+    assert batch.data.gold_frame().to_numpy().tolist() == expected
+
+
+def test_corrected_gold_gives_the_fit_that_right_gold_would_have(quick, people, auto_with_gold):
+    right = auto_with_gold.data.gold_frame()
+    spoilt = right.assign(label=((right["label"].astype(int) + 1) % 3).astype(str))
+    earlier = quick(people.labels, "auto", gold=spoilt)
+    corrected = quick(None, "auto", start=earlier, gold=right)
+
+    assert "gold_disagrees" in dict(earlier.warnings)
+    assert corrected.warnings == auto_with_gold.warnings
+    pd.testing.assert_frame_equal(corrected.items, auto_with_gold.items)
+    pd.testing.assert_frame_equal(corrected.annotators, auto_with_gold.annotators)
+
+
+@pytest.mark.parametrize(
+    ("gold", "message"),
+    [
+        ({"nowhere": "1"}, "item 'nowhere' is not in"),
+        ({"i0": "cat"}, "'cat' is not one of the classes"),
+        (pd.DataFrame({"item": "i0", "label": ["0", "1"]}), "Keep one of them"),
+    ],
+)
+def test_bad_later_gold_is_refused(quick, vote, gold, message):
+    with pytest.raises(bc.DataError, match=message):
+        quick(None, "majority", start=vote, gold=gold)
 
 
 def test_a_classifiers_prior_adds_what_it_knows(quick):

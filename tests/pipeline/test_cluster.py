@@ -99,8 +99,34 @@ def test_a_recipe_s_weights_and_calibration_reach_the_workers(fit_parts):
     labels, _ = panel(3, 3, np.random.default_rng(0))
     expected = Job(choose_recipe("auto"), SETTINGS).run(labels)
 
-    assert expected.predictor.discount is not None
+    assert expected.predictor.treatment.discount is not None
     assert_same(*fit_parts(labels.to_frame(), "auto"), expected)
+
+
+def test_gold_its_chances_and_repeats_are_calibrated_as_in_one_process(fit_parts):
+    frame, truth = shuffled()
+    frame = pd.concat([frame, frame[:200]], ignore_index=True)
+    gold = truth[:80].assign(inclusion=np.linspace(0.05, 0.5, 80))
+    expected = Job(choose_recipe("auto"), SETTINGS).run(bc.read(frame, gold=gold))
+
+    fit, items = fit_parts(frame, "auto", gold=gold)
+
+    assert_same(fit, items, expected)
+    pd.testing.assert_frame_equal(fit.data.gold_frame(), expected.data.gold_frame())
+    assert fit.trust == expected.trust and fit.trust.level == "checked"
+
+
+def test_a_calibrated_sample_speaks_for_all_the_items(fit_parts, monkeypatch):
+    monkeypatch.setattr(cluster, "SAMPLE_LABELS", 2000)
+    frame, truth = shuffled(items=3000)
+
+    fit, items = fit_parts(frame, "auto", gold=truth[:60])
+
+    assert "sampled" in dict(fit.warnings) and fit.data.n_items < len(items) / 2
+    pd.testing.assert_frame_equal(items.loc[fit.items.index], fit.items, atol=1e-5)
+    for name, share in fit.summary["prevalence"].items():
+        assert share["low"] < items[f"p_{name}"].mean() < share["high"]
+    assert fit.annotators["n_gold"].sum() == 60 * 4
 
 
 def test_a_worker_killed_mid_run_changes_nothing(fit_parts, workers, monkeypatch):

@@ -48,8 +48,8 @@ def test_autos_discount_multiplies_them_and_is_not_passed_on(quick):
     plain = quick(copied, "auto")
     halved = quick(replace(copied, annotator_weight=np.full(8, 0.5)), "auto")
     assert plain.data.annotator_weight is None
-    used = halved.predictor.weighed(halved.data).annotator_weight
-    np.testing.assert_allclose(used, plain.predictor.discount / 2)
+    used = halved.predictor.as_fitted(halved.data).annotator_weight
+    np.testing.assert_allclose(used, plain.predictor.treatment.discount / 2)
 
 
 @pytest.mark.parametrize(
