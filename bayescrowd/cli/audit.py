@@ -1,5 +1,6 @@
 """The audit command."""
 
+import shlex
 import sys
 from typing import Annotated
 
@@ -18,12 +19,16 @@ def audit(
     from bayescrowd.decisions import audit as auditing
     from bayescrowd.io import write_csv
 
-    picked = auditing.audit(deciding.open_fit(saved), budget, seed=seed)
+    fit = deciding.open_fit(saved)
+    picked = auditing.audit(fit, budget, seed=seed)
     write_csv(picked, sys.stdout)
     every = ", which is all that have no gold" if len(picked) < budget else ""
+    again = ["bayescrowd", "fit", "--from", str(saved)]
+    # Classes go on under auto, which lets gold overrule the crowd.
+    again += [] if fit.has_classes else ["--model", fit.name]
     print(
         f"Picked {counted(len(picked), 'item')}{every}. Add the expert's answers as a column "
         "label, keep the column inclusion, and give that file to: "
-        "bayescrowd fit --from FIT --gold FILE --out DIR",
+        f"{shlex.join(again)} --gold FILE --out DIR",
         file=sys.stderr,
     )

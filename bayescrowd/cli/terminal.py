@@ -1,5 +1,6 @@
 """Short summaries for the terminal. Users' text is never read as markup."""
 
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -17,7 +18,8 @@ def print_summary(fit: Fit, folder: Path) -> None:
     """Say what a fit found and where its files are, on stdout."""
     lines = fit.outcome.answer(fit)
     if fit.trust:
-        lines.append(f"Trust: {fit.trust.level}. {fit.trust.text}")
+        text = fit.trust.text.replace("DIR/fit.nc", shlex.quote(str(folder / "fit.nc")))
+        lines.append(f"Trust: {fit.trust.level}. {text}")
     if fit.warnings:
         lines.append(f"Warnings: {', '.join(notice.code for notice in fit.warnings)}.")
     page = folder / "report.html"

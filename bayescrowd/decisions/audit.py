@@ -1,5 +1,7 @@
 """Which items an expert should label, to check a fit and correct it."""
 
+from numbers import Integral
+
 import numpy as np
 import pandas as pd
 
@@ -28,8 +30,10 @@ def audit(fit: Fit, budget: int, *, seed: int = 0) -> pd.DataFrame:
     DataFrame
         The columns `item` and `inclusion`, its chance of being picked, in random order.
     """
-    if budget < 1 or seed < 0:
-        raise DataError(f"--budget is {budget}. Give 1 or more items, and a seed of 0 or more.")
+    if not isinstance(budget, Integral) or budget < 1:
+        raise DataError(f"--budget is {budget}. Give a whole number of items, 1 or more.")
+    if seed < 0:
+        raise DataError(f"--seed is {seed}. Give 0 or more.")
     items, rng = np.flatnonzero(fit.data.gold == NO_GOLD), np.random.default_rng([seed, 4])
     p = fit.probabilities[items] if fit.has_classes else np.full((len(items), 2), 0.5)
     if budget >= len(items):

@@ -70,6 +70,7 @@ def test_predict(run, saved, tmp_path):
         ("decide", "--confidence", 90),
         ("decide", "--costs", "absent.csv"),
         ("next", "--budget", -3),
+        ("audit", "--budget", 0),
         ("task", "--target", 95),
         ("task", "--group-by", "site"),
         ("score", "--truth", "absent.csv"),
