@@ -7,6 +7,7 @@ import pandas as pd
 
 from bayescrowd.calibration.census import mean_probabilities
 from bayescrowd.data import NO_GOLD, Labels
+from bayescrowd.data.labels import Floats
 from bayescrowd.decisions.new_items import class_probabilities
 from bayescrowd.models.draws import each_draw
 from bayescrowd.posterior.predictor import Treatment
@@ -20,7 +21,8 @@ def accuracy_by_labels(fit: Fit) -> pd.Series:
     """The expected accuracy of new items that have 1, 2, 3... labels from this crowd.
 
     Items are simulated from the posterior, with annotators picked in their present shares of
-    the work. They are scored as real items would be, so any calibration limits the result.
+    the work. They are scored as real items would be. A calibrated fit uses its own items as far as
+    their labels go, and the simulation only says what share of the errors more labels would remove.
     """
     model, data = fit.require_posterior("the labels that an item needs"), fit.data
     rng = np.random.default_rng(fit.settings.seed)
@@ -38,18 +40,46 @@ def accuracy_by_labels(fit: Fit) -> pd.Series:
     turn = rng.random(label.shape).argsort(axis=1)
     size, item, column = np.nonzero(turn < np.array(SIZES)[:, None, None])
     batch = _like(data, size * len(label) + item, annotator[item, column], label[item, column])
+    confidence = _scored(fit, batch).max(axis=1)
+    accuracy = confidence.reshape(len(SIZES), -1).mean(axis=1)
     if fit.calibration:
-        # An annotator who is picked again stands for another one like them.
-        first_stage = replace(fit.predictor, treatment=Treatment(fit.predictor.treatment.discount))
-        probability = first_stage.probabilities(batch, draws=2 * DRAWS)
-        evidence = fit.calibration.evidence(fit.predictor, batch, probability)
-        link = fit.calibration.coefficients(fit.predictor, evidence).thinned(LINK_DRAWS)
-        confidence = mean_probabilities(link, replace(evidence, shares_repeats=False)).max(axis=1)
-    else:
-        confidence = class_probabilities(fit, batch, draws=2 * DRAWS).max(axis=1)
+        known = _with_fewer_labels(fit, rng)
+        still_wrong = (1 - accuracy[len(known) :]) / max(1 - accuracy[len(known) - 1], 1e-9)
+        accuracy = np.append(known, 1 - (1 - known[-1]) * still_wrong)
     # A further label can always be ignored, so it never does harm.
-    accuracy = np.maximum.accumulate(confidence.reshape(len(SIZES), -1).mean(axis=1))
+    accuracy = np.maximum.accumulate(accuracy)
     return pd.Series(accuracy, pd.Index(SIZES, name="labels"), name="accuracy")
+
+
+def _with_fewer_labels(fit: Fit, rng: np.random.Generator) -> Floats:
+    """The accuracy at each size up to the present one, of the fit's items with labels taken away.
+
+    Their final probabilities judge the result. The link's own confidence would not do: it is made
+    for as many labels as the items have, and would take a lone vote for a unanimous crowd.
+    """
+    data = fit.data.one_label_each()
+    labelled = np.flatnonzero(data.labels_per_item)
+    keep = np.zeros(data.n_items, bool)
+    keep[rng.permutation(labelled)[: DRAWS * ITEMS_A_DRAW]] = True
+    some, truth = data.take_items(keep), fit.probabilities[keep]
+    sizes = np.array([n for n in SIZES if n <= round(data.n_labels / len(labelled))])
+    shuffled = np.lexsort((rng.random(some.n_labels), some.item))
+    turn = shuffled.argsort() - some.item.searchsorted(some.item)
+    size, row = np.nonzero(turn < sizes[:, None])
+    batch = _like(data, size * some.n_items + some.item[row], some.annotator[row], some.label[row])
+    label = _scored(fit, batch).argmax(axis=1).reshape(len(sizes), -1)
+    return truth[np.arange(some.n_items), label].mean(axis=1)
+
+
+def _scored(fit: Fit, batch: Labels) -> Floats:
+    if fit.calibration is None:
+        return class_probabilities(fit, batch, draws=2 * DRAWS)
+    # An annotator who is picked again stands for another one like them.
+    first_stage = replace(fit.predictor, treatment=Treatment(fit.predictor.treatment.discount))
+    probability = first_stage.probabilities(batch, draws=2 * DRAWS)
+    evidence = fit.calibration.evidence(fit.predictor, batch, probability)
+    link = fit.calibration.coefficients(fit.predictor, evidence).thinned(LINK_DRAWS)
+    return mean_probabilities(link, replace(evidence, shares_repeats=False))
 
 
 def _like(data: Labels, item: np.ndarray, annotator: np.ndarray, label: np.ndarray) -> Labels:
