@@ -46,7 +46,9 @@ def plot_densities(
         values, names = values[:, chosen], names[chosen]
 
     low, high = float(values.min()), float(values.max())
-    low, high = low - 0.04 * (high - low), high + 0.04 * (high - low)
+    # Where every item is gold, a calibrated accuracy is the same in all draws.
+    margin = 0.04 * (high - low) or 0.05
+    low, high = low - margin, high + margin
     if rate in LEADING:
         low, high = max(low, 0), min(high, 1)
     edges = np.linspace(low, high, BINS + 1)

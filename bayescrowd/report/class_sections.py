@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from bayescrowd import plots
+from bayescrowd.calibration.census import LEAST_LABELS
 from bayescrowd.data import NO_GOLD
 from bayescrowd.data.errors import counted, quoted
 from bayescrowd.data.wording import about, percent, share
@@ -131,5 +132,8 @@ def _annotator_drawings(fit: Fit) -> list[Drawing]:
             f"The medians are {medians.iloc[0]:.0%} and {medians.iloc[1]:.0%}."
         )
         return [(partial(plots.plot_sensitivity_specificity, fit), alt)]
+    # A calibrated accuracy is the raw record itself, unless that is short.
+    if fit.calibration and fit.data.labels_per_annotator.min() >= LEAST_LABELS:
+        return []
     alt = "Each annotator's raw record beside their estimate, which pooling moves if it is short."
     return [(partial(plots.plot_shrinkage, fit), alt)] if fit.is_bayesian else []

@@ -155,6 +155,9 @@ def annotators(fit: Fit, further: Mapping[str, str]) -> Table:
             header = "Gold labels" if name == "n_gold" else name.replace("_", " ").capitalize()
             columns[header] = numbers(rows[name], form)
     columns["Reason"] = texts(rows["reason"], width=240)
+    if "n_gold" in rows:
+        # The table is then wider than the page, and the reason matters more than these.
+        columns |= {n: columns.pop(n) for n in ("Sensitivity", "Specificity") if n in columns}
     return table("annotators", "Annotators, those to act on first", columns, len(judged))
 
 

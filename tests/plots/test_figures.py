@@ -60,6 +60,15 @@ def dots(ax, label):
 
 
 @pytest.mark.filterwarnings("error")
+def test_an_accuracy_that_the_gold_settles_can_be_drawn(quick):
+    made = crowd(40, [0.8] * 3)
+    fit = quick(made.labels, "auto", gold=pd.Series(made.truth, made.labels.items))
+    (curve,) = drawn(plots.plot_densities, fit, annotators="a0").lines
+    peak = curve.get_xdata()[curve.get_ydata().argmax()]
+    assert peak == pytest.approx(fit.annotators["gold_accuracy"]["a0"], abs=0.001)
+
+
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("plot", OF_A_POSTERIOR)
 @pytest.mark.parametrize("size", ["few", "many"])
 def test_tick_labels_stay_apart_with_5_annotators_and_with_800(plot, size, request):

@@ -115,6 +115,16 @@ def test_gold_and_costs_are_shown(quick, words):
     assert "--costs COSTS --abstain-cost 0.3" in text
 
 
+@pytest.mark.parametrize("kind", ["auto", "auto_with_gold"])
+def test_trust_comes_with_the_answer(request, kind, words):
+    fit = request.getfixturevalue(kind)
+    text = words(fit)
+    trust = f"Trust {fit.trust.level} {fit.trust.text.replace('`', '')}"
+    assert text.index(trust) < text.index("These results are approximate.")
+    assert ("Gold accuracy" in text) == bool(fit.data.n_gold)
+    assert f"Trust: {fit.trust.level}." in fit._repr_html_()
+
+
 def test_the_same_fit_gives_the_same_page(vote, tmp_path):
     for name in "ab":
         bc.write_report(vote, tmp_path / name)
