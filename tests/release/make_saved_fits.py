@@ -37,6 +37,24 @@ def contents(fit):
     return json.loads(json.dumps(found, default=plain))
 
 
+def decisions(fit):
+    """What follows from a fit, as lists of numbers. decisions.json has them from old versions."""
+    task, groups = bc.describe_task(fit), {item: item[-1] < "5" for item in fit.data.items}
+    found = {
+        "wrong": bc.decide(fit).wrong,
+        "trade_off": bc.trade_off(fit),
+        "draws": bc.draw_labels(fit, 5).astype(int).sum(),
+        "gains": bc.next_labels(fit, 5, available=["new"]).pairs["gain"],
+        "accuracy": [task.accuracy, task.new_annotator],
+        "accuracy_by_labels": task.accuracy_by_labels,
+        "prevalence": bc.prevalence(fit, groups)[["mean", "low", "high"]],
+    }
+    return {
+        name: np.nan_to_num(np.asarray(values, float)).round(7).ravel().tolist()
+        for name, values in found.items()
+    }
+
+
 def fits():
     def labels(n_classes):
         frame = crowd(24, [0.7, 0.8, 0.9, 0.85], n_classes).frame
@@ -53,6 +71,12 @@ def fits():
     frame = pd.concat([frame, copy.assign(annotator="b"), copy.assign(annotator="c")])
     prior = pd.DataFrame({"item": ["i3", "i4"], "p_1": [0.9, 0.2]})
     yield "approx-dependent-prior", bc.fit(frame, method="approx", prior=prior, **quick)
+
+    made = crowd(60, [0.7, 0.8, 0.9, 0.85], 3)
+    gold = pd.DataFrame({"item": made.labels.items, "label": made.truth})[:25]
+    gold["inclusion"] = np.linspace(0.2, 0.8, 25)
+    repeated = pd.concat([made.frame, made.frame[:9]])
+    yield "auto-audited", bc.fit(repeated, method="approx", gold=gold, **quick)
 
 
 if __name__ == "__main__":

@@ -8,10 +8,11 @@ import pytest
 import bayescrowd as bc
 from bayescrowd.result.catalogue import ESTIMATORS
 from bayescrowd.result.storage import FORMAT_VERSION
-from tests.release.make_saved_fits import contents
+from tests.release.make_saved_fits import contents, decisions
 
 HERE = Path(__file__).parent
 FILES = sorted(HERE.glob("format_*/*.nc"))
+DECISIONS = json.loads((HERE / "decisions.json").read_text())
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}-{path.stem}")
@@ -33,10 +34,26 @@ def test_a_saved_fit_opens_whole(path):
         assert predicted == pytest.approx(expected["predicted"])
 
 
-@pytest.mark.parametrize("kind", ["auto", "scalar", "minimax-descent"])
-def test_a_saved_fit_still_gives_its_report(kind, tmp_path):
-    bc.write_report(bc.load(HERE / "format_1" / f"{kind}.nc"), tmp_path / "report.html")
+@pytest.mark.parametrize(
+    "name", ["format_1/auto", "format_1/scalar", "format_1/minimax-descent", "format_2/auto"]
+)
+def test_a_saved_fit_still_gives_its_report(name, tmp_path):
+    bc.write_report(bc.load(HERE / f"{name}.nc"), tmp_path / "report.html")
     assert "=Zoë" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", DECISIONS)
+def test_a_tempered_fit_gives_the_decisions_that_its_own_version_gave(name):
+    found = decisions(bc.load(HERE / f"{name}.nc"))
+    for part, expected in DECISIONS[name].items():
+        assert found[part] == pytest.approx(expected, abs=1e-5), part
+
+
+def test_an_old_fit_can_be_audited_and_continued(quick):
+    old = bc.load(HERE / "format_1" / "auto.nc")
+    assert old.trust is None and "trust" not in old.summary
+    new = quick(None, "auto", start=old, gold=bc.audit(old, 5).assign(label="1"))
+    assert new.data.n_gold == 7 and new.calibration and new.trust
 
 
 def test_the_current_version_has_a_file_for_every_estimator():
