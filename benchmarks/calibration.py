@@ -20,13 +20,13 @@ import pandas as pd
 import xarray as xr
 
 import bayescrowd as bc
-from bayescrowd.calibration.census import take_census
-from bayescrowd.calibration.consensus import CONSTANTS, Constants, weigh_consensus
-from bayescrowd.calibration.link import fit_link
+from bayescrowd.calibration.consensus import CONSTANTS, Constants
+from bayescrowd.calibration.fitting import calibrate
 from bayescrowd.data import NO_GOLD, class_codes
 from bayescrowd.data.votes import smoothed_votes
 from bayescrowd.decisions.wrong_labels import count_wrong
 from bayescrowd.models.draws import SAMPLE_DIMS
+from bayescrowd.outcomes.classes import copies_among
 from bayescrowd.result.tables import summarise
 from benchmarks.common import CORE, ROOT, labels, score, show, truth
 
@@ -57,7 +57,7 @@ class Case:
         if not path.exists():
             bc.fit(labels(name), method=method, progress=False).save(path)
         self.name, self.fit, self.known = name, bc.load(path), truth(name)
-        data, self.evidence = self.fit.data, self.fit.second_stage()[1]
+        data = self.fit.data
         self.truth = np.full(data.n_items, NO_GOLD, np.int32)
         self.truth[data.items.get_indexer(self.known.index)] = class_codes(self.known, data.classes)
         self.is_full = len(self.known) >= LEAST_TRUTH * data.n_items
@@ -69,26 +69,20 @@ class Case:
         self, constants: Constants, gold: Sequence[str] = (), inclusion: Any = None
     ) -> bc.Fit:
         """The fit with another second stage, as far as `figures` reads it."""
-        fit, old = self.fit, self.fit.calibration
-        assert old is not None
+        fit, summary = self.fit, self.fit.item_summary
         at, codes = fit.data.items.get_indexer(gold), np.full_like(self.truth, NO_GOLD)
         codes[at], chances = self.truth[at], np.full(len(codes), np.nan)
         chances[at] = np.nan if inclusion is None else inclusion
-        consensus = weigh_consensus(self.evidence, old.shared_error, np.zeros(1), constants)
-        consensus = consensus._replace(class_sd=old.link.consensus.class_sd)
         data = replace(fit.data, gold=codes, inclusion=None if inclusion is None else chances)
-        evidence, seed = replace(self.evidence, data=data), fit.settings.seed
-        link = fit_link(consensus, evidence, seed)
-        draws = link.draws(data.n_annotators, old.n_draws, seed)
-        census = take_census(draws, evidence, seed)
-        return replace(
-            fit,
-            data=data,
-            calibration=replace(old, link=link, draws=census.draws),
-            item_summary=fit.item_summary.assign(
-                probability=(fit.item_summary["probability"].dims, census.probability)
-            ),
+        calibration, items, _ = calibrate(
+            fit.predictor,
+            data,
+            summary.assign(probability=summary["uncalibrated"]),
+            identified=fit.identified,
+            copies=copies_among(fit.dependence, data),
+            constants=constants,
         )
+        return replace(fit, data=data, calibration=calibration, item_summary=items)
 
     def item_figures(self, probability: np.ndarray, hidden: Iterable[str] = ()) -> Figures:
         data = self.fit.data

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from bayescrowd.calibration.consensus import Consensus
 from bayescrowd.calibration.evidence import Evidence
+from bayescrowd.calibration.gold_picking import Picking
 from bayescrowd.calibration.laplace import Gaussian
 from bayescrowd.calibration.link import Coefficients, Link
 from bayescrowd.calibration.shared_error import SharedError
@@ -32,7 +33,7 @@ class GoldCheck(NamedTuple):
     missed, expected
         How many gold items got another label, and how many were expected to.
     overturned : float
-        The share of all items whose label the gold has changed.
+        The share of all items whose label the gold has changed, ties apart.
     wrong_before, wrong_after : float
         In the light of the gold, the share of wrong labels without it and with it.
     """
@@ -69,6 +70,8 @@ class Calibration:
     crowd_error : float
         The share of labels that is expected to be wrong, before any gold.
     gold : GoldCheck or None
+        Of the gold to which the link was fitted.
+    picking : Picking
     draws : Dataset
         The prevalence and the annotators' accuracies in each labelling.
     reliability : Dataset or None
@@ -83,6 +86,7 @@ class Calibration:
     shared_error: SharedError
     crowd_error: float
     gold: GoldCheck | None
+    picking: Picking
     draws: xr.Dataset
     reliability: xr.Dataset | None
 
@@ -127,8 +131,12 @@ class Calibration:
             pull = pull.reshape(part.n_items, k, -1)[item]
             pull -= own[:, :, None] * link.personal[annotator, None]
             pull /= np.sqrt(np.maximum(votes.sum(axis=1), 1e-3))[:, None, None]
+            first_stage = first_stage[chosen]
+            if evidence.classifier is not None:
+                first_stage = _without_classifier(first_stage, np.exp(evidence.classifier[item]))
+                pull += evidence.classifier[item, :, None]
             pull = pull.reshape(len(rows) * k, -1).astype(np.float32)
-            shares = link.given_pull(first_stage[chosen], votes, pull) @ self.link.weights
+            shares = link.given_pull(first_stage, votes, pull) @ self.link.weights
             known = part.gold[item] != NO_GOLD
             shares[known] = np.eye(k)[part.gold[item][known]]
             keep = np.zeros(part.n_labels, bool)
@@ -148,6 +156,7 @@ class Calibration:
             "shared_error": self.shared_error._asdict(),
             "crowd_error": self.crowd_error,
             "gold": self.gold and self.gold._asdict(),
+            "gold_picking": self.picking._asdict(),
             "draws": self.n_draws,
         }
 
@@ -186,6 +195,7 @@ class Calibration:
             shared_error=SharedError(**summary["shared_error"]),
             crowd_error=summary["crowd_error"],
             gold=summary["gold"] and GoldCheck(**summary["gold"]),
+            picking=Picking(**summary.get("gold_picking", {})),
             draws=groups.pop("calibrated"),
             reliability=groups.pop("reliability", None),
         )
@@ -207,5 +217,15 @@ def gather_evidence(
     column = predictor.places(data)
     own = np.append(voice, 1.0)[np.minimum(column, len(voice))] * predictor.own_weights(data)
     if source == "votes":
-        first_stage = smoothed_votes(replace(data.one_label_each(), annotator_weight=own))[0]
+        alone = replace(data.one_label_each(), annotator_weight=own, item_prior=None)
+        first_stage = smoothed_votes(alone)[0]
+    else:
+        first_stage = _without_classifier(first_stage, data.prior_ratio)
     return Evidence(first_stage, data, own, column)
+
+
+def _without_classifier(probability: Floats, ratio: Floats | None) -> Floats:
+    if ratio is None:
+        return probability
+    crowd = np.maximum(probability, 1e-300) / ratio
+    return crowd / crowd.sum(axis=1, keepdims=True)

@@ -20,6 +20,21 @@ CHUNK = 1_000_000
 LEAST_LABELS = 30
 
 
+class Sampled(NamedTuple):
+    """Of labels that are a sample of a larger set.
+
+    Attributes
+    ----------
+    labels_per_annotator
+        In the whole set.
+    is_typical : shape (item,)
+        The items that were taken at random. The others are there for their gold or annotators.
+    """
+
+    labels_per_annotator: NDArray[np.int64]
+    is_typical: NDArray[np.bool_]
+
+
 class Census(NamedTuple):
     """The items' mean probabilities, and the draws and exact means of what is counted from them.
 
@@ -60,36 +75,36 @@ def draw_classes(chance: Singles, rng: np.random.Generator) -> NDArray[np.int16]
 
 
 def take_census(
-    link: Coefficients, evidence: Evidence, seed: int, all_labels: NDArray[np.int64] | None = None
+    link: Coefficients, evidence: Evidence, seed: int, sampled: Sampled | None = None
 ) -> Census:
-    """Count in every labelling.
-
-    If the items are a sample, `all_labels` says how many labels each annotator gave in the whole,
-    and the draws allow for what the sample leaves unseen.
-    """
+    """Count in every labelling. The draws allow for what a sample leaves unseen."""
     data, rng, n_draws = evidence.data, np.random.default_rng([seed, 2]), len(link.scale)
     k, means = data.n_classes, []
     members = np.zeros((k, n_draws))
     # With two classes, the right labels are kept apart by class.
     kinds = 2 if k == 2 else 1
-    right = np.zeros((data.n_annotators * kinds, n_draws), np.float32)
+    counts = np.zeros((data.n_annotators * kinds, n_draws), np.float32)
+    typical, done = np.ones(data.n_items, bool) if sampled is None else sampled.is_typical, 0
     for part, chance in by_draw(link, evidence):
         means.append(_mean(chance))
         is_class = draw_classes(chance, rng)[:, None] == np.arange(k, dtype=np.int16)[:, None]
-        members += is_class.sum(axis=0)
+        counted, done = typical[done : done + len(chance)], done + len(chance)
+        members += (is_class if counted.all() else is_class[counted]).sum(axis=0)
         some = part.data
         present, row = np.unique(some.annotator * kinds + some.label % kinds, return_inverse=True)
         cells = np.ones(len(row), np.float32), (row, some.item * k + some.label)
         said = csr_array(cells, shape=(len(present), some.n_items * k))
-        right[present] += said @ is_class.reshape(-1, n_draws).astype(np.float32)
-    probability, right = np.concatenate(means), right.reshape(data.n_annotators, kinds, n_draws)
+        counts[present] += said @ is_class.reshape(-1, n_draws).astype(np.float32)
+    probability, right = np.concatenate(means), counts.reshape(data.n_annotators, kinds, n_draws)
 
-    if all_labels is not None:
+    if sampled is not None:
         members = rng.standard_gamma(members)
-    draws = {"prevalence": ("truth", members / members.sum(axis=0))}
-    exact = {"prevalence": probability.mean(axis=0)}
+    draws: dict[str, tuple[str, NDArray[np.floating]]] = {
+        "prevalence": ("truth", members / members.sum(axis=0))
+    }
+    exact = {"prevalence": probability[typical].mean(axis=0)}
     n = data.labels_per_annotator
-    more = np.maximum(n if all_labels is None else all_labels, LEAST_LABELS) - n
+    more = np.maximum(n if sampled is None else sampled.labels_per_annotator, LEAST_LABELS) - n
     expected = np.bincount(data.annotator, probability[data.item, data.label], data.n_annotators)
     exact["accuracy"], rates = _rates(right.sum(axis=1), n[:, None], more, rng, expected)
     draws["accuracy"] = ("annotator", rates)

@@ -20,7 +20,7 @@ class Evidence:
     Attributes
     ----------
     probability : shape (item, class)
-        From a first stage that has not seen these items' gold.
+        From a first stage that has not seen these items' gold, and without their classifier's say.
     data : Labels
     voice : shape (annotator,)
         What each annotator's vote is worth. Copies of one another share one voice.
@@ -55,6 +55,12 @@ class Evidence:
         """Shape `(item, class)`."""
         votes = np.bincount(self._cell, self.worth, self.probability.size)
         return votes.reshape(self.probability.shape).astype(float)
+
+    @cached_property
+    def classifier(self) -> Floats | None:
+        """Its log likelihood `(item, class)`. It shares no error with the crowd, so it is added."""
+        ratio = self.data.prior_ratio
+        return None if ratio is None else np.log(ratio)
 
     def said(self, values: Floats, n_columns: int) -> csr_array:
         """One value for each label, laid out as `(item × class, annotator's column)`."""

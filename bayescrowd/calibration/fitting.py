@@ -1,6 +1,7 @@
 """Fit the second stage to a first stage's probabilities and to any gold."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from bayescrowd.calibration.consensus import (
     weigh_consensus,
 )
 from bayescrowd.calibration.evidence import Evidence
+from bayescrowd.calibration.gold_picking import Picking, judge_picking
 from bayescrowd.calibration.link import Coefficients, fit_link, prior_link
 from bayescrowd.calibration.shared_error import shared_error
 from bayescrowd.data import NO_GOLD, Labels
@@ -31,7 +33,9 @@ MOST_DRAWS, LEAST_DRAWS, MOST_WORK = 400, 64, 100_000_000
 #: The first stage's doubt about the classes' shares is measured on so many draws and labels.
 SHARE_DRAWS, SHARE_LABELS = 32, 100_000
 #: The result without gold is worked out for the gold items and about so many others × classes.
-COMPARED_CELLS = 8_000
+COMPARED_CELLS, LEAST_COMPARED = 8_000, 200
+#: A label that led another by less than this was tied with it.
+TIE = 0.05
 GOLD_PER_BIN, MOST_BINS = 20, 10
 
 
@@ -50,7 +54,7 @@ def calibrate(
     *,
     identified: bool,
     copies: Sequence[NDArray[np.intp]] = (),
-    all_labels: NDArray[np.int64] | None = None,
+    sampled: census.Sampled | None = None,
     constants: Constants = CONSTANTS,
 ) -> Calibrated:
     """Add the second stage. The first stage's probabilities stay in `items`, as `uncalibrated`.
@@ -59,17 +63,14 @@ def calibrate(
     ----------
     copies
         Groups of annotators who are one source, and whom the predictor discounts as such.
-    all_labels
-        How many labels each annotator gave, if `data` is a sample of them.
     """
     dims, known, seed = items["probability"].dims, data.gold != NO_GOLD, predictor.seed
     first_stage = items["probability"].to_numpy()
     if known.any() and not predictor.treatment.hides_gold:
         first_stage = first_stage.copy()
         first_stage[known] = predictor.without_own_gold(data)
-    source = "gold" if known.any() else "labels"
-    if not identified and data.n_gold < ENOUGH_GOLD:
-        source = "votes"
+    has_enough = data.n_gold >= ENOUGH_GOLD and len(np.unique(data.gold[known])) > 1
+    source = "labels" if identified or has_enough else "votes"
 
     speaker, voice = np.arange(data.n_annotators), np.ones(data.n_annotators)
     if (discount := predictor.treatment.discount) is not None:
@@ -77,24 +78,41 @@ def calibrate(
             speaker[group], voice[group] = group[0], discount[group]
     evidence = gather_evidence(predictor, data, first_stage, voice, source)
     shared = shared_error(predictor.main.posterior, predictor.as_fitted(data), speaker)
+    typical = evidence if sampled is None else evidence.take_items(sampled.is_typical)
     consensus = (
         of_votes_alone(data.n_classes)
         if source == "votes"
-        else weigh_consensus(evidence, shared, _share_sd(predictor, data), constants)
+        else weigh_consensus(typical, shared, _share_sd(predictor, typical.data), constants)
     )
-    link, n_draws = fit_link(consensus, evidence, seed), _count_draws(data)
-    draws = link.draws(data.n_annotators, n_draws, seed)
-    probability, counts, means = census.take_census(draws, evidence, seed, all_labels)
-    items = items.assign(uncalibrated=(dims, first_stage), probability=(dims, probability))
-
-    crowd_error, check, reliability = float(1 - probability.max(axis=1).mean()), None, None
+    n_draws, picking, usable = _count_draws(data), Picking(), known
     if known.any():
         without = prior_link(consensus).draws(data.n_annotators, n_draws, seed)
-        crowd_error, check = _compare(without, evidence, probability, seed)
-        held_out = np.full(probability.shape, np.nan)
-        held_out[known] = _without_own_gold(draws, evidence.take_items(known))
+        some = _some_items(data, sampled, seed)
+        before = np.zeros(first_stage.shape)
+        before[known | some] = census.mean_probabilities(
+            without, evidence.take_items(known | some), use_gold=False
+        )
+        undeclared = known if data.inclusion is None else known & np.isnan(data.inclusion)
+        picking = judge_picking(before[some], before[undeclared], data.gold[undeclared])
+        usable = known & ~undeclared if picking.set_aside else known
+    taught = replace(evidence, data=data.with_gold(np.where(usable, data.gold, NO_GOLD)))
+    link = fit_link(consensus, taught, seed)
+    draws = link.draws(data.n_annotators, n_draws, seed)
+    probability, counts, means = census.take_census(draws, evidence, seed, sampled)
+    items = items.assign(uncalibrated=(dims, first_stage), probability=(dims, probability))
+
+    is_typical = slice(None) if sampled is None else sampled.is_typical
+    crowd_error = float(1 - probability[is_typical].max(axis=1).mean())
+    check, reliability = None, None
+    if known.any():
+        crowd_error = float(1 - before[some].max(axis=1).mean())
+        held_out = np.where(known[:, None], before, np.nan)
+        if usable.any():
+            source, gold = source if source == "votes" else "gold", data.gold[usable]
+            check = _compare(GoldCheck.of(before[usable], gold), before[some], probability[some])
+            held_out[usable] = _without_own_gold(draws, evidence.take_items(usable))
+            reliability = _reliability([first_stage[usable], held_out[usable]], gold)
         items = items.assign(held_out=(dims, held_out))
-        reliability = _reliability([first_stage[known], held_out[known]], data.gold[known])
     calibration = Calibration(
         source=source,
         text=_in_words(source, consensus, check),
@@ -104,6 +122,7 @@ def calibrate(
         shared_error=shared,
         crowd_error=crowd_error,
         gold=check,
+        picking=picking,
         draws=counts,
         reliability=reliability,
     )
@@ -121,22 +140,21 @@ def _share_sd(predictor: Predictor, data: Labels) -> Floats:
     return np.std([p.mean(axis=0) for _, p in predictor.by_draw(some, SHARE_DRAWS)], axis=0)
 
 
-def _compare(
-    without: Coefficients, evidence: Evidence, after: Floats, seed: int
-) -> tuple[float, GoldCheck]:
-    """The expected share of wrong labels without the gold, and the gold against that result."""
-    data = evidence.data
-    known = data.gold != NO_GOLD
-    at_random = np.random.default_rng([seed, 3]).random(data.n_items) * after.size < COMPARED_CELLS
-    at_random[0] |= not at_random.any()
-    keep = known | at_random
-    before = census.mean_probabilities(without, evidence.take_items(keep), use_gold=False)
-    check = GoldCheck.of(before[known[keep]], data.gold[known])
-    before, after = before[at_random[keep]], after[at_random]
-    label = before.argmax(axis=1)
-    return float(1 - before.max(axis=1).mean()), check._replace(
-        overturned=float((label != after.argmax(axis=1)).mean()),
-        wrong_before=float(1 - after[np.arange(len(after)), label].mean()),
+def _some_items(data: Labels, sampled: census.Sampled | None, seed: int) -> NDArray[np.bool_]:
+    """Typical items, on which the results with and without gold are compared."""
+    pool = np.arange(data.n_items) if sampled is None else np.flatnonzero(sampled.is_typical)
+    most, some = max(COMPARED_CELLS // data.n_classes, LEAST_COMPARED), np.zeros(data.n_items, bool)
+    some[np.random.default_rng([seed, 3]).permutation(pool)[:most]] = True
+    return some
+
+
+def _compare(check: GoldCheck, before: Floats, after: Floats) -> GoldCheck:
+    """With what the gold did to typical items."""
+    at = np.arange(len(after))
+    lead = before.max(axis=1) - before[at, after.argmax(axis=1)]
+    return check._replace(
+        overturned=float((lead > TIE).mean()),
+        wrong_before=float(1 - after[at, before.argmax(axis=1)].mean()),
         wrong_after=float(1 - after.max(axis=1).mean()),
     )
 

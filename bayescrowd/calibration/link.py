@@ -7,7 +7,8 @@
 
 `p` is the first stage and `q` the consensus's anchor. The logs are centred over classes. Every
 coefficient is normal around 0, and one scale multiplies all their priors. At scale 0 the first
-stage is simply right, and the offset is log p. At the others it is a multiple of log q.
+stage is simply right, and the offset is log p. At the others it is a multiple of log q. A
+classifier's log likelihood is taken out of `p`, and added to the offset.
 """
 
 from dataclasses import dataclass
@@ -65,10 +66,13 @@ class Coefficients(NamedTuple):
     def probabilities(self, evidence: Evidence) -> Singles:
         """Of each item's classes `(item, class, draw)`, whatever its gold."""
         said = _said(evidence, len(self.personal)).astype(np.float32)
-        return self.given_pull(evidence.probability, evidence.votes, said @ self.personal)
+        pull = said @ self.personal
+        if evidence.classifier is not None:
+            pull += evidence.classifier.reshape(-1, 1)
+        return self.given_pull(evidence.probability, evidence.votes, pull)
 
     def given_pull(self, probability: Floats, votes: Floats, pull: Singles) -> Singles:
-        """The same, given the annotators' term `(item × class, draw)`, which is used up."""
+        """The same, given the annotators' and classifier's terms `(item × class, draw)`."""
         design, anchor = _design(self.consensus, probability, votes)
         # Each draw picks its own scale's offset out of further columns.
         offsets = _offsets(self.consensus, probability, anchor)
@@ -164,6 +168,7 @@ def regressions(consensus: Consensus, gold: Evidence) -> tuple[NDArray[np.intp],
     design, problems = design[:, columns], []
     for scale, offset in zip(SCALES, _offsets(consensus, gold.probability, anchor)):
         scaled = design.multiply(prior_sd(consensus, scale, len(gold.voice))[columns]).tocsr()
+        offset = offset if gold.classifier is None else offset + gold.classifier
         problems.append(Regression(scaled, offset[None], gold.data.gold, worth))
     return columns.astype(np.intp), problems
 

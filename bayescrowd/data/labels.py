@@ -13,6 +13,8 @@ Codes = NDArray[np.int32]
 Floats = NDArray[np.float64]
 
 NO_GOLD = -1
+#: A classifier's zero counts as this, so that labels can still overrule it.
+TINY_PRIOR = 1e-6
 
 type _Some = slice | NDArray[np.bool_]
 
@@ -124,6 +126,24 @@ class Labels:
         return weight
 
     @cached_property
+    def base_rate(self) -> Floats | None:
+        """`prior_rate`, or else the mean of `item_prior`. None if no item has a prior."""
+        if self.item_prior is None or not (given := ~np.isnan(self.item_prior[:, 0])).any():
+            return self.prior_rate
+        return self.item_prior[given].mean(axis=0) if self.prior_rate is None else self.prior_rate
+
+    @property
+    def prior_ratio(self) -> Floats | None:
+        """The classifier's likelihood `(item, class)`, which is 1 on items that it did not score.
+
+        Its own base rate is divided out, since a model's prevalence takes the place of that.
+        """
+        if self.item_prior is None or self.base_rate is None:
+            return None
+        ratio = np.maximum(self.item_prior, TINY_PRIOR) / np.maximum(self.base_rate, TINY_PRIOR)
+        return np.nan_to_num(ratio / ratio.max(axis=1, keepdims=True), nan=1.0)
+
+    @cached_property
     def labels_per_item(self) -> NDArray[np.int64]:
         return np.bincount(self.item, minlength=self.n_items)
 
@@ -201,6 +221,7 @@ class Labels:
             items=self.items[items],
             gold=self.gold[items],
             item_prior=None if self.item_prior is None else self.item_prior[items],
+            prior_rate=self.base_rate,
             inclusion=None if self.inclusion is None else self.inclusion[items],
         )
 

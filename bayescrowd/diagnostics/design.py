@@ -52,6 +52,8 @@ class _Overlap(NamedTuple):
 
 def check_design(data: Labels, *, counts_once: bool = False) -> Design:
     """Accuracy is identified if most labels come from groups in which it is pinned down."""
+    if data.annotator_weight is not None:
+        data = data.take_rows(np.asarray(data.annotator_weight)[data.annotator] > 0)
     overlap, notices = _overlap(data), []
     by_gold, labels = _has_enough_gold(data, overlap), np.bincount(overlap.group[data.annotator])
     n_items = overlap.items_by_group(overlap.per_item > 0)

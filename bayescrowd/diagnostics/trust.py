@@ -6,6 +6,7 @@ from typing import NamedTuple
 from scipy.special import pdtrc
 
 from bayescrowd.calibration.calibration import Calibration, GoldCheck
+from bayescrowd.calibration.gold_picking import BY_AGREEMENT, BY_CLASS, BY_MISTAKES, Picking
 from bayescrowd.data.errors import counted
 from bayescrowd.data.notice import Notice
 from bayescrowd.data.wording import about
@@ -18,6 +19,8 @@ UNSOUND, MANY_WRONG = 0.01, 0.125
 #: Gold disagrees if it contradicts the crowd this many times as often as expected, beyond chance
 #: at this level, or if it overturns this share of all labels.
 EXCESS, LEVEL, OVERTURNED = 1.5, 0.01, 0.25
+#: Gold that overturns more than this share is likelier to be at fault than the whole crowd is.
+MOST_LABELS = 2 / 3
 #: Gold has corrected the crowd if it leaves at most this share of the crowd's wrong labels.
 CORRECTED = 2 / 3
 #: Fewer gold items check nothing: 20 that all agree still allow one label in seven to be wrong.
@@ -28,6 +31,11 @@ AUDIT = (
     "fit again with --gold."
 )
 REVIEW_GOLD = "Look at the items that `bayescrowd export DIR/fit.nc suspect-gold` lists"
+PICKED = {
+    BY_CLASS: "for their class",
+    BY_MISTAKES: "because the crowd got them wrong",
+    BY_AGREEMENT: "because the crowd got them right",
+}
 USE_AUTO = "Fit with --model auto, which allows for that."
 #: The warnings that put a result in doubt whatever the model: each one's finding and next step.
 TROUBLES = {
@@ -74,8 +82,29 @@ def gold_disagrees(gold: GoldCheck | None) -> list[Notice]:
     return [Notice("gold_disagrees", message)]
 
 
+def gold_not_random(picking: Picking) -> list[Notice]:
+    """The warning, if some gold was kept out of the link."""
+    if not picking.set_aside:
+        return []
+    message = (
+        f"{counted(picking.set_aside, 'gold item')} without an inclusion look picked "
+        f"{PICKED[picking.by]}, and not at random. Each gives its own item's label, but they "
+        "neither check nor correct the other items, which they would mislead. If you know each "
+        f"one's chance of being picked, add it as a column inclusion. Otherwise: {AUDIT}"
+    )
+    return [Notice("gold_not_random", message)]
+
+
 def calibrated_trust(calibration: Calibration, notices: Sequence[Notice]) -> Trust:
     gold = calibration.gold
+    if NOT_CONVERGED in dict(notices):
+        return Trust(DOUBTFUL, " ".join(TROUBLES[NOT_CONVERGED]))
+    if gold and gold.overturned > MOST_LABELS:
+        return _contradicted(
+            gold,
+            f"It changed {gold.overturned:.0%} of the labels, which is right only if its items "
+            "were picked at random and its classes are not swapped, so make sure of both.",
+        )
     if gold and _conflicts(gold):
         if gold.n_gold >= LEAST_TO_CHECK and gold.wrong_after <= CORRECTED * gold.wrong_before:
             return Trust(

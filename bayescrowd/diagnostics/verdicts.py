@@ -85,8 +85,11 @@ def verdicts(record: Record, data: Labels, *, identified: bool) -> xr.Dataset:
     return xr.Dataset({"verdict": ("annotator", columns[0]), "reason": ("annotator", columns[1])})
 
 
-def held_to_gold(judged: xr.Dataset, data: Labels) -> xr.Dataset:
-    """The verdicts, changed where an annotator's own ample gold says otherwise."""
+def held_to_gold(judged: xr.Dataset, data: Labels, *, harder: bool) -> xr.Dataset:
+    """The verdicts, changed where an annotator's own ample gold says otherwise.
+
+    On gold that is `harder` than the other items, good annotators do badly too, so it lowers none.
+    """
     skill, gold = gold_skill(data)
     alone = verdicts(Record(skill, {}), gold, identified=True)
     n, accuracy = gold.labels_per_annotator, gold_columns(data)["gold_accuracy"].to_numpy()
@@ -99,6 +102,8 @@ def held_to_gold(judged: xr.Dataset, data: Labels) -> xr.Dataset:
         )
         if by_gold == KEEP and (verdict[j] in (DROP, UNKNOWN) or against):
             verdict[j], reason[j] = KEEP, f"{record} {alone['reason'].item(j)}"
+        elif harder:
+            continue
         elif verdict[j] in (KEEP, UNKNOWN) and by_gold in (DROP, REVIEW):
             verdict[j], reason[j] = by_gold, f"{record} {alone['reason'].item(j)}"
         elif verdict[j] == KEEP and is_guess:

@@ -11,9 +11,6 @@ from bayescrowd.kernels.simd import kernel
 
 Indices = NDArray[np.uint32]
 
-# No classifier rules a class out: enough labels can always overturn it.
-TINY_PRIOR = 1e-6
-
 
 @dataclass(frozen=True, eq=False)
 class Patterns:
@@ -90,19 +87,11 @@ class Patterns:
 def _evidence(data: Labels) -> tuple[Indices, Floats]:
     row = (data.gold + 1).astype(np.uint32)
     evidence = np.vstack([np.ones(data.n_classes), np.eye(data.n_classes)])
-    if data.item_prior is None:
+    if data.item_prior is None or (ratio := data.prior_ratio) is None:
         return row, evidence
-    given = ~np.isnan(data.item_prior[:, 0])
-    if not given.any():
-        return row, evidence
-    # The model's prevalence takes the place of the classifier's own base rate, which would
-    # otherwise count twice.
-    rate = data.item_prior[given].mean(axis=0) if data.prior_rate is None else data.prior_rate
-    base_rate = np.maximum(rate, TINY_PRIOR)
-    used = given & (row == 0)
-    ratio = np.maximum(data.item_prior[used], TINY_PRIOR) / base_rate
-    row[used] = len(evidence) + np.arange(len(ratio))
-    return row, np.vstack([evidence, ratio / ratio.max(axis=1, keepdims=True)])
+    used = ~np.isnan(data.item_prior[:, 0]) & (row == 0)
+    row[used] = len(evidence) + np.arange(used.sum())
+    return row, np.vstack([evidence, ratio[used]])
 
 
 @kernel

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
-import numpy as np
 import pandas as pd
 import xarray as xr
-from numpy.typing import NDArray
 
 from bayescrowd.calibration.calibration import Calibration
+from bayescrowd.calibration.census import Sampled
 from bayescrowd.calibration.fitting import Calibrated
 from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
@@ -81,9 +80,9 @@ class Outcome(Readout[Fit]):
         *,
         identified: bool,
         dependence: Dependence | None,
-        all_labels: NDArray[np.int64] | None,
+        sampled: Sampled | None,
     ) -> Calibrated:
-        """The second stage. `all_labels` counts each annotator's labels if `data` is a sample."""
+        """The second stage."""
         self._refuse("be calibrated")
 
     def diagnose(self, found: Findings) -> Diagnosis:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from bayescrowd.calibration import fitting
 from bayescrowd.calibration.calibration import GoldCheck
+from bayescrowd.calibration.census import Sampled
 from bayescrowd.data import NO_GOLD, Labels, class_codes, limits
 from bayescrowd.data.labels import Floats
 from bayescrowd.decisions import gain, new_items, scoring, task
@@ -65,12 +66,11 @@ class Classes(Outcome):
         *,
         identified: bool,
         dependence: Dependence | None,
-        all_labels: NDArray[np.int64] | None,
+        sampled: Sampled | None,
     ) -> fitting.Calibrated:
-        groups = zip(dependence.groups, dependence.error_correlations) if dependence else ()
-        copies = [data.annotators.get_indexer(ids) for ids, r in groups if r >= COPY_CORRELATION]
+        copies = copies_among(dependence, data)
         return fitting.calibrate(
-            predictor, data, items, identified=identified, copies=copies, all_labels=all_labels
+            predictor, data, items, identified=identified, copies=copies, sampled=sampled
         )
 
     def diagnose(self, found: Findings) -> Diagnosis:
@@ -85,7 +85,9 @@ class Classes(Outcome):
 
         if calibration:
             level = trust.calibrated_trust(calibration, found.notices)
-            notices = trust.gold_disagrees(calibration.gold)
+            notices = trust.gold_not_random(calibration.picking) + trust.gold_disagrees(
+                calibration.gold
+            )
             # The calibration allows for misfit, so it is worth a warning only where it does harm.
             if level.level != trust.CHECKED and trust.shared_error_matters(calibration):
                 notices += predictive.poor_fit(checks, model.name, advice=_advice(found))
@@ -102,7 +104,8 @@ class Classes(Outcome):
         record = verdicts.class_record(left_out, mean_confusion(posterior), data)
         columns = verdicts.verdicts(record, data, identified=found.identified)
         if data.n_gold:
-            columns = verdicts.held_to_gold(columns, data) if calibration else columns
+            if calibration and not calibration.picking.by:
+                columns = verdicts.held_to_gold(columns, data, harder=calibration.picking.harder)
             columns = columns.assign(gold_columns(data))
         return Diagnosis(checks, notices, columns, level)
 
@@ -110,7 +113,9 @@ class Classes(Outcome):
         return class_table(summary, data)
 
     def prevalence(self, fit: Fit) -> dict[str, dict[str, float | None]]:
-        mean = fit.probabilities.mean(axis=0) if fit.calibration else None
+        # A sample's own items lean to its rare annotators and its gold.
+        is_whole = fit.totals.n_items == fit.data.n_items
+        mean = fit.probabilities.mean(axis=0) if fit.calibration and is_whole else None
         return shares(fit.final_draws, fit.settings.interval, mean)
 
     def extra_tables(self, fit: Fit) -> dict[str, pd.DataFrame]:
@@ -151,6 +156,12 @@ class Classes(Outcome):
 
     def crowd(self, fit: Fit) -> Crowd:
         return task.class_crowd(fit)
+
+
+def copies_among(dependence: Dependence | None, data: Labels) -> list[NDArray[np.intp]]:
+    """The groups of annotators who are one source."""
+    groups = zip(dependence.groups, dependence.error_correlations) if dependence else ()
+    return [data.annotators.get_indexer(ids) for ids, r in groups if r >= COPY_CORRELATION]
 
 
 def _advice(found: Findings) -> predictive.Advice:

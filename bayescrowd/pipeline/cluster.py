@@ -16,6 +16,7 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
 
+from bayescrowd.calibration.census import Sampled
 from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.errors import counted
 from bayescrowd.data.ordering import sorted_codes
@@ -88,7 +89,7 @@ def fit_on_cluster(
     ):
         with progress_bar("reading", show=settings.progress):
             held, whole = _read(client, str(source), pieces, options, known, Path(scratch))
-            sample = _sample(client, held, whole, settings.seed)
+            sample, is_typical = _sample(client, held, whole, settings.seed)
         say(_accounting(sample, whole))
         recipe.check(sample)
         patterns = start(client, _lay_out, held.numbers, held, recipe.discounts)
@@ -100,7 +101,7 @@ def fit_on_cluster(
             sampler=ClusterApprox(client, patterns, whole.labels_per_annotator),
             whole=None
             if totals == Totals.of(sample)
-            else Whole(totals, whole.labels_per_annotator),
+            else Whole(totals, Sampled(whole.labels_per_annotator, is_typical)),
             command=job.command,
         )
         patterns.clear()
@@ -205,13 +206,21 @@ def _lay_out(number: int, held: _Held, counts_once: bool) -> Patterns:
     return replace(Patterns.of(part), of_item=np.zeros(0, np.int64))
 
 
-def _sample(client: Client, held: _Held, whole: _Tally, seed: int) -> Labels:
+class _Sample(NamedTuple):
+    """Some items' labels, and which of the items a plain random sample would have taken."""
+
+    labels: Labels
+    is_typical: NDArray[np.bool_]
+
+
+def _sample(client: Client, held: _Held, whole: _Tally, seed: int) -> _Sample:
     """Whole items from every part, laid out as `read` would lay them out."""
     affordable = SAMPLE_LABELS * whole.n_items / whole.n_labels
     quota = min(SAMPLE_PER_ANNOTATOR, affordable / len(whole.annotators))
     chance = np.maximum(SAMPLE_LABELS / whole.n_labels, quota / whole.labels_per_annotator)
-    held.put("chance", (chance, affordable / max(whole.n_gold, 1)))
-    some: list[Labels] = results(start(client, _sample_part, held.numbers, held, seed))
+    held.put("chance", (SAMPLE_LABELS / whole.n_labels, chance, affordable / max(whole.n_gold, 1)))
+    parts: list[_Sample] = results(start(client, _sample_part, held.numbers, held, seed))
+    some = [part.labels for part in parts]
     rank, items = sorted_codes(pd.concat([pd.Series(part.items) for part in some]))
     starts = np.cumsum([0, *(part.n_items for part in some)])
     item = np.concatenate([rank[start + part.item] for start, part in zip(starts, some)])
@@ -219,7 +228,7 @@ def _sample(client: Client, held: _Held, whole: _Tally, seed: int) -> Labels:
     inclusion = np.concatenate(
         [np.full(p.n_items, np.nan) if p.inclusion is None else p.inclusion for p in some]
     )
-    return Labels(
+    labels = Labels(
         item=item[order],
         annotator=np.concatenate([part.annotator for part in some])[order],
         label=np.concatenate([part.label for part in some])[order],
@@ -232,15 +241,17 @@ def _sample(client: Client, held: _Held, whole: _Tally, seed: int) -> Labels:
         notes=whole.notes,
         source=some[0].source,
     )
+    return _Sample(labels, np.concatenate([part.is_typical for part in parts])[rank.argsort()])
 
 
-def _sample_part(number: int, held: _Held, seed: int) -> Labels:
+def _sample_part(number: int, held: _Held, seed: int) -> _Sample:
     part = held.labels(number)
-    by_annotator, for_gold = held.get("chance")
+    for_any, by_annotator, for_gold = held.get("chance")
     chance = np.where(part.gold == NO_GOLD, 0.0, for_gold)
     np.maximum.at(chance, part.item, by_annotator[part.annotator])
-    kept = part.take_items(np.random.default_rng([seed, number]).random(part.n_items) < chance)
-    return replace(kept, annotators=kept.annotators[:0])
+    lot = np.random.default_rng([seed, number]).random(part.n_items)
+    kept = part.take_items(lot < chance)
+    return _Sample(replace(kept, annotators=kept.annotators[:0]), lot[lot < chance] < for_any)
 
 
 def _accounting(sample: Labels, whole: _Tally) -> str:

@@ -6,10 +6,9 @@ Each step takes the records that it needs and returns its own. The `Fit` is buil
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
 import xarray as xr
-from numpy.typing import NDArray
 
+from bayescrowd.calibration.census import Sampled
 from bayescrowd.data import Labels
 from bayescrowd.data.notice import Notice
 from bayescrowd.diagnostics.convergence import check_convergence
@@ -29,7 +28,7 @@ class Whole(NamedTuple):
     """All the labels that a sampler sees, where the other steps see only a sample."""
 
     totals: Totals
-    labels_per_annotator: NDArray[np.int64]
+    sampled: Sampled
 
 
 def fit_labels(
@@ -70,7 +69,7 @@ def fit_labels(
             items,
             identified=design.identified,
             dependence=dependence,
-            all_labels=whole and whole.labels_per_annotator,
+            sampled=whole and whole.sampled,
         )
         calibrated = annotator_summary(calibration.draws, settings.interval, means)
         annotators = calibrated_columns(annotators, calibrated)
@@ -120,7 +119,7 @@ def fit_labels(
 def _for_whole(annotators: xr.Dataset, whole: Whole) -> xr.Dataset:
     """Give the counts of all the labels, and say that the reasons rest on the sample."""
     return annotators.assign(
-        n_labels=("annotator", whole.labels_per_annotator),
+        n_labels=("annotator", whole.sampled.labels_per_annotator),
         reason=("annotator", "In the sample: " + annotators["reason"].to_numpy()),
     )
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from bayescrowd.data import DataError, Labels
 from bayescrowd.inference.registry import choose_sampler
 from bayescrowd.inference.sampler import Sampler
@@ -86,3 +88,8 @@ class Recipe:
         self.outcome.check_size(data)
         self.model.validate(data)
         self.model.check_weights(data)
+        if data.annotator_weight is not None and not np.any(data.annotator_weight):
+            raise DataError(
+                f"{data.source}: every annotator_weight is 0, which leaves no label to fit. "
+                "Give some annotators a weight above 0, or set it to None."
+            )

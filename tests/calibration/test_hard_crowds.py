@@ -1,5 +1,7 @@
 """Kinds of crowd on which a model of agreement alone goes wrong."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -116,3 +118,91 @@ def test_gold_that_was_picked_for_being_wrong_is_weighed_by_its_chances():
     )
     assert weighed == pytest.approx(0.85, abs=0.06)
     assert naive < 0.65
+
+
+@pytest.fixture(scope="module")
+def sound():
+    data, truth, _ = crowd(1000, [0.8] * 8, per_item=3)
+    return data, truth, bc.fit(data, **APPROX)
+
+
+def assert_set_aside(fit, before, why):
+    rest = fit.data.gold < 0
+    assert why in dict(fit.warnings)["gold_not_random"]
+    assert fit.trust.level == "unchecked"
+    assert (fit.items["confidence"][~rest] == 1).all()
+    np.testing.assert_allclose(fit.probabilities[rest], before.probabilities[rest], atol=1e-5)
+
+
+@pytest.mark.parametrize("n_gold", [10, 25, 60])
+def test_corrections_of_the_crowd_s_mistakes_change_only_their_items(sound, n_gold):
+    data, truth, before = sound
+    mistakes = np.flatnonzero(before.probabilities.argmax(axis=1) != truth)[:n_gold]
+    fit = bc.fit(data, gold=as_gold(truth, mistakes), **APPROX)
+    assert_set_aside(fit, before, "got them wrong")
+    assert (fit.annotators["verdict"] == "keep").all()
+
+
+@pytest.mark.parametrize("n_gold", [15, 100])
+def test_gold_of_one_class_does_not_move_the_other_items(sound, n_gold):
+    data, truth, before = sound
+    fit = bc.fit(data, gold=as_gold(truth, np.flatnonzero(truth)[:n_gold]), **APPROX)
+    assert_set_aside(fit, before, "for their class")
+
+
+def test_balanced_gold_does_not_make_a_rare_class_common():
+    rng = np.random.default_rng(0)
+    _, uniform, frame = crowd(2000, [0.85] * 8, per_item=3)
+    truth = (rng.random(2000) < 0.055).astype(int)
+    frame["label"] = frame["label"].astype(int) ^ (truth ^ uniform).repeat(3)
+    picked = [*np.flatnonzero(truth)[:50], *np.flatnonzero(truth == 0)[:50]]
+    fit = bc.fit(frame, gold=as_gold(truth, picked), **APPROX)
+    found = fit.summary["prevalence"]["1"]
+    assert found["low"] <= truth.mean() <= found["high"]
+    assert "gold_not_random" in dict(fit.warnings)
+
+
+def test_random_gold_overrules_a_crowd_that_has_its_classes_swapped(sound):
+    data, truth, _ = sound
+    fit = bc.fit(data, gold=as_gold(1 - truth, range(100)), **APPROX)
+    assert accuracy(fit, 1 - truth) > 0.85
+    assert fit.trust.level == "doubtful"
+
+
+def test_gold_on_hard_items_is_used_and_condemns_no_one(sound):
+    data, truth, before = sound
+    hardest = before.probabilities.max(axis=1).argsort()[:150]
+    fit = bc.fit(data, gold=as_gold(truth, hardest), **APPROX)
+    assert fit.summary["calibration"]["gold"]["n_gold"] == 150
+    assert (fit.annotators["verdict"] == "keep").all()
+
+
+def test_gold_that_only_breaks_ties_does_not_disagree():
+    data, truth, _ = crowd(500, [0.6] * 2, 5)
+    fit = bc.fit(data, gold=as_gold(truth, range(5)), **APPROX)
+    assert "gold_disagrees" not in dict(fit.warnings)
+
+
+@pytest.mark.parametrize("per_item", [7, 1])
+def test_a_classifier_counts_even_where_only_votes_can_be_trusted(per_item):
+    rng = np.random.default_rng(0)
+    truth, ease = rng.integers(2, size=600), rng.beta(2.2, 0.8, 600)
+    said = truth ^ (rng.random((per_item, 600)) > ease)
+    frame = pd.DataFrame(
+        [(f"i{i}", f"a{j}", label) for (j, i), label in np.ndenumerate(said)],
+        columns=["item", "annotator", "label"],
+    )
+    signal = 4 * truth - 2 + rng.normal(size=600)
+    prior = pd.DataFrame({"item": frame["item"][:600], "p_1": 1 / (1 + np.exp(-4 * signal))})
+    fit = bc.fit(frame, prior=prior, **APPROX)
+    assert accuracy(fit, truth) > 0.96
+    again = bc.predict(fit, frame, prior=prior)
+    np.testing.assert_allclose(again["p_1"], fit.items["p_1"], atol=0.03)
+
+
+def test_annotators_without_weight_identify_nothing(sound):
+    data = sound[0]
+    alone = bc.fit(replace(data, annotator_weight=np.eye(8)[0]), **APPROX)
+    assert "unidentified" in dict(alone.warnings)
+    with pytest.raises(bc.DataError, match="every annotator_weight is 0"):
+        bc.fit(replace(data, annotator_weight=np.zeros(8)), **APPROX)

@@ -23,6 +23,7 @@ from bayescrowd.pipeline.side_by_side import fit_many
 from bayescrowd.simulation import Crowd
 from benchmarks.common import fit_alone
 from benchmarks.dependence import panel
+from tests.crowds import crowd
 
 pytestmark = pytest.mark.slow
 
@@ -127,6 +128,20 @@ def test_a_calibrated_sample_speaks_for_all_the_items(fit_parts, monkeypatch):
     for name, share in fit.summary["prevalence"].items():
         assert share["low"] < items[f"p_{name}"].mean() < share["high"]
     assert fit.annotators["n_gold"].sum() == 60 * 4
+
+
+def test_items_sampled_for_their_rare_annotators_do_not_move_the_prevalence(fit_parts, monkeypatch):
+    monkeypatch.setattr(cluster, "SAMPLE_LABELS", 3000)
+    rng, frames = np.random.default_rng(0), []
+    for name, n_items, n_annotators, share in ("usual", 9500, 10, 0.1), ("odd", 500, 50, 0.8):
+        _, uniform, frame = crowd(n_items, [0.95] * n_annotators, per_item=3)
+        flip = (uniform ^ (rng.random(n_items) < share)).repeat(3)
+        frames.append((name + frame).assign(label=frame["label"].astype(int) ^ flip))
+
+    fit, items = fit_parts(pd.concat(frames), "auto")
+
+    assert fit.items["p_1"].mean() > 0.25
+    assert fit.summary["prevalence"]["1"]["mean"] == pytest.approx(items["p_1"].mean(), abs=0.03)
 
 
 def test_a_worker_killed_mid_run_changes_nothing(fit_parts, workers, monkeypatch):
