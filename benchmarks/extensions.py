@@ -1,6 +1,6 @@
 """The item-response, ordinal and scalar models, the checks, and leave-one-out.
 
-Run: python -m benchmarks.extensions [dentists anesthesia web ratings alarms quadrature]
+Run: python -m benchmarks.extensions [dentists anesthesia web alarms quadrature]
 """
 
 import sys
@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 import bayescrowd as bc
-from bayescrowd.decisions.scoring import score
 from bayescrowd.inference.settings import Settings
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models import minimax
@@ -61,21 +60,6 @@ def web() -> Rows:
             "MAE of label": miss.abs().mean(),
             "MAE of expected grade": (expected - known).abs().mean(),
             "max R-hat": fit.summary["diagnostics"]["max_r_hat"],
-        }
-
-
-def ratings() -> Rows:
-    """scalar against the plain mean"""
-    for name in "emotion", "movie_reviews":
-        fit = checked(bc.Scalar(), labels(name, numeric=True))
-        found = score(fit, truth(name))
-        yield {
-            "set": name,
-            "RMSE": found["rmse"],
-            "plain mean's": found["mean_rmse"],
-            "ratio": found["rmse"] / found["mean_rmse"],
-            "max R-hat": fit.summary["diagnostics"]["max_r_hat"],
-            "warnings": " ".join(notice.code for notice in fit.warnings),
         }
 
 
@@ -132,7 +116,7 @@ def quadrature() -> Rows:
 
 
 PARTS: dict[str, Callable[[], Rows]] = {
-    part.__name__: part for part in (dentists, anesthesia, web, ratings, alarms, quadrature)
+    part.__name__: part for part in (dentists, anesthesia, web, alarms, quadrature)
 }
 
 if __name__ == "__main__":

@@ -35,7 +35,9 @@ def anchor(p: Floats, votes: Floats, link: xr.DataTree) -> Floats:
     n = votes.sum(axis=1, keepdims=True)
     nats = 32 * np.log1p(np.log(p.max(axis=1, keepdims=True) / (p + 1e-30)) / 32)
     tempered = softmax(-nats / (1 + overlap * np.maximum(n - 1, 0)), axis=1)
-    shares = np.divide(votes, n, out=tempered.copy(), where=n > 0)
+    more = np.maximum(1 - 2 * n / float(link["per_item"]), 0)
+    votes = votes + more * link["prevalence"].to_numpy()
+    shares = np.divide(votes, n + more, out=tempered.copy(), where=n > 0)
     return ((1 - weight) * tempered + weight * shares) @ link["slips"].to_numpy()
 
 

@@ -166,6 +166,7 @@ class Calibration:
             **{name: ((), float(getattr(consensus, name))) for name in _NUMBERS},
             "slips": (("label", "truth"), consensus.slips),
             "class_sd": ("truth", consensus.class_sd),
+            "prevalence": ("truth", consensus.prevalence),
             "voice": ("annotator", self.voice),
             "weights": ("scale", link.weights),
         }
@@ -180,10 +181,9 @@ class Calibration:
     def restore(cls, summary: dict[str, Any], groups: dict[str, xr.Dataset]) -> Self:
         """From its `summary` and its `groups`, which are taken out of those given."""
         kept = {str(name): values.to_numpy() for name, values in groups.pop("link").items()}
-        overlap, vote_weight, sound, unanimous = (float(kept[name]) for name in _NUMBERS)
-        consensus = Consensus(
-            overlap, vote_weight, kept["slips"], sound, kept["class_sd"], bool(unanimous)
-        )
+        numbers: dict[str, Any] = {name: float(kept[name]) for name in _NUMBERS}
+        numbers["unanimous"] = bool(numbers["unanimous"])
+        consensus = Consensus(**{name: kept[name] for name in Consensus._fields} | numbers)
         components = tuple(map(Gaussian, *(kept.get(name, ()) for name in _GAUSSIAN_DIMS)))
         columns = kept.get("columns", np.zeros(0, np.intp))
         return cls(
@@ -195,13 +195,13 @@ class Calibration:
             shared_error=SharedError(**summary["shared_error"]),
             crowd_error=summary["crowd_error"],
             gold=summary["gold"] and GoldCheck(**summary["gold"]),
-            picking=Picking(**summary.get("gold_picking", {})),
+            picking=Picking(**summary["gold_picking"]),
             draws=groups.pop("calibrated"),
             reliability=groups.pop("reliability", None),
         )
 
 
-_NUMBERS = ("overlap", "vote_weight", "sound", "unanimous")
+_NUMBERS = ("overlap", "vote_weight", "sound", "unanimous", "per_item")
 _GAUSSIAN_DIMS = {
     "mean": ("coefficient",),
     "sd": ("coefficient",),

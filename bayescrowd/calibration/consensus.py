@@ -11,7 +11,7 @@ from bayescrowd.data.labels import Floats
 
 
 class Constants(NamedTuple):
-    """What is learned from the public label sets, by `python -m benchmarks.calibration`."""
+    """What is chosen on the public label sets, with `python -m benchmarks.calibration`."""
 
     #: The shared-error correlation at which an item's labels are worth one, and only votes count.
     saturation: float = 0.115
@@ -49,6 +49,8 @@ class Consensus(NamedTuple):
         The first stage's own doubt about each class's share, as the sd of a shift in its logit.
     unanimous : bool
         Whether items have several labels, and these never differ.
+    per_item, prevalence
+        The votes on a typical item, and each class's share of items.
     """
 
     overlap: float
@@ -57,6 +59,8 @@ class Consensus(NamedTuple):
     sound: float
     class_sd: Floats
     unanimous: bool
+    per_item: float
+    prevalence: Floats
 
     def reading(self, probability: Floats, votes: Floats) -> Floats:
         """What the crowd holds: the first stage tempered, then mixed with the votes."""
@@ -64,7 +68,11 @@ class Consensus(NamedTuple):
         behind = np.log(probability.max(axis=1, keepdims=True) / (probability + 1e-30))
         nats = MOST_NATS * np.log1p(behind / MOST_NATS)
         tempered = softmax(-nats / (1 + self.overlap * np.maximum(n - 1, 0)), axis=1)
-        shares = np.where(n > 1e-9, votes / np.maximum(n, 1e-9), tempered)
+        # The slips allow for typical items. One with under half their votes gets up to one more,
+        # spread over the classes, or a single label would pass for a unanimous crowd.
+        more = np.maximum(1 - 2 * n / self.per_item, 0)
+        shares = (votes + more * self.prevalence) / np.maximum(n + more, 1e-9)
+        shares = np.where(n > 1e-9, shares, tempered)
         return (1 - self.vote_weight) * tempered + self.vote_weight * shares
 
     def anchor(self, probability: Floats, votes: Floats) -> Floats:
@@ -96,12 +104,15 @@ def weigh_consensus(
     # Of two classes, each carries half of the variance of the one shift that there is.
     slope = np.maximum((p * (1 - p)).mean(axis=0), 1e-3) * np.sqrt(2 if p.shape[1] == 2 else 1)
     class_sd = np.minimum(share_sd / slope, 1)
-    return Consensus(overlap, float(vote_weight), slips, sound, class_sd, bool(unanimous))
+    return Consensus(
+        overlap, float(vote_weight), slips, sound, class_sd, bool(unanimous), per_item, prevalence
+    )
 
 
 def of_votes_alone(n_classes: int) -> Consensus:
     """For labels that cannot show who is accurate, whose evidence is the smoothed votes."""
-    return Consensus(0.0, 0.0, np.eye(n_classes), 0.0, np.zeros(n_classes), False)
+    even = np.full(n_classes, 1 / n_classes)
+    return Consensus(0.0, 0.0, np.eye(n_classes), 0.0, np.zeros(n_classes), False, 1.0, even)
 
 
 def _slips(shares: Floats, prevalence: Floats, rate: float) -> Floats:

@@ -190,7 +190,7 @@ def _in_words(source: str, consensus: Consensus, gold: GoldCheck | None) -> str:
     text = (
         "Going by how much annotators err together, five labels of an item count as "
         f"{5 / (1 + 4 * min(consensus.overlap, 1)):.1f} independent ones, and "
-        f"{consensus.vote_weight:.0%} of each probability comes from the plain votes. Every "
+        f"{consensus.vote_weight:.0%} of the crowd's reading comes from the plain votes. Every "
         "interval allows for errors that the whole crowd shares."
     )
     if gold is None:

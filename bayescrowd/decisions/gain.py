@@ -36,7 +36,7 @@ class ClassLearner:
     """
 
     def __init__(self, fit: Fit) -> None:
-        self.fit, self.probability = fit, fit.probabilities
+        self.fit, self.probability = fit, _open_to_labels(fit)
         new = newcomers(fit.model, fit.posterior, fit.settings.seed).mean(axis=0, keepdims=True)
         self.confusion = np.concatenate([annotator_confusion(fit), new])
         self.doubt = 1 - np.einsum("ic,ic->i", self.probability, self.probability)
@@ -68,6 +68,19 @@ class ClassLearner:
         right = np.array([belief.max(axis=1).sum() for belief in beliefs.values()])
         gains = np.maximum(right - self.probability[items].max(axis=1), 0)
         return float(gains @ freshness(self.fit, self.fit.data.labels_per_item[items]))
+
+
+def _open_to_labels(fit: Fit) -> Floats:
+    """The probabilities without the doubt that the whole crowd is misled, which no label lifts."""
+    p = fit.probabilities
+    if fit.calibration is None:
+        return p
+    first_stage = fit.item_summary["uncalibrated"].to_numpy()
+    evidence = fit.calibration.evidence(fit.predictor, fit.data, first_stage)
+    reading = fit.calibration.link.consensus.reading(evidence.probability, evidence.votes)
+    kept = np.minimum((1 - reading.max(axis=1)) / np.maximum(1 - p.max(axis=1), 1e-12), 1)
+    sure = p.argmax(axis=1)[:, None] == np.arange(p.shape[1])
+    return sure + kept[:, None] * (p - sure)
 
 
 def _brier_gains(joint: Floats, confusion: Floats) -> Floats:

@@ -30,7 +30,9 @@ AUDIT = (
     "Have an expert label the items that `bayescrowd audit DIR/fit.nc --budget 100` picks, and "
     "fit again with --gold."
 )
-REVIEW_GOLD = "Look at the items that `bayescrowd export DIR/fit.nc suspect-gold` lists"
+REVIEW_GOLD = (
+    "Look at the items that `bayescrowd export DIR/fit.nc suspect-gold --confidence 0.5` lists"
+)
 PICKED = {
     BY_CLASS: "for their class",
     BY_MISTAKES: "because the crowd got them wrong",

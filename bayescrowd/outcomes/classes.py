@@ -30,6 +30,7 @@ from bayescrowd.result.tables import class_table, shares
 
 #: What a user is told to try when items agree more unevenly than the model allows.
 FOR_UNEVEN_ITEMS = ("item-response", "minimax")
+ONLY_GOLD = "Only gold can check the result, and `bayescrowd audit` picks the items."
 #: A dependent group is one source once its errors share half of their variance.
 COPY_CORRELATION = 0.7
 
@@ -178,5 +179,6 @@ def _advice(found: Findings) -> predictive.Advice:
     return advice._replace(
         effect="The probabilities and intervals allow for that, but with about "
         f"{found.calibration.crowd_error:.0%} of the labels in doubt, much rests on it.",
-        otherwise="Only gold can check it, and `bayescrowd audit` picks the items.",
+        otherwise=ONLY_GOLD,
+        copies=f". {ONLY_GOLD}",
     )

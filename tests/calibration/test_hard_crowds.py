@@ -206,3 +206,17 @@ def test_annotators_without_weight_identify_nothing(sound):
     assert "unidentified" in dict(alone.warnings)
     with pytest.raises(bc.DataError, match="every annotator_weight is 0"):
         bc.fit(replace(data, annotator_weight=np.zeros(8)), **APPROX)
+
+
+def test_one_label_does_not_pass_for_a_unanimous_crowd():
+    rng = np.random.default_rng(0)
+    truth, ease = rng.integers(2, size=600), rng.beta(1.2, 0.5, 600)
+    said = truth ^ (rng.random((12, 600)) > ease)
+    frame = pd.DataFrame(
+        [(f"i{i}", f"a{j}", label) for (j, i), label in np.ndenumerate(said)],
+        columns=["item", "annotator", "label"],
+    )
+    fit = bc.fit(frame, **APPROX)
+    assert fit.summary["calibration"]["correction"]["vote_weight"] == 1
+    alone = bc.predict(fit, frame[frame["annotator"] == "a0"])
+    assert alone["confidence"].mean() == pytest.approx((said[0] == truth).mean(), abs=0.1)
