@@ -181,9 +181,9 @@ class Calibration:
     def restore(cls, summary: dict[str, Any], groups: dict[str, xr.Dataset]) -> Self:
         """From its `summary` and its `groups`, which are taken out of those given."""
         kept = {str(name): values.to_numpy() for name, values in groups.pop("link").items()}
-        numbers: dict[str, Any] = {name: float(kept[name]) for name in _NUMBERS}
-        numbers["unanimous"] = bool(numbers["unanimous"])
-        consensus = Consensus(**{name: kept[name] for name in Consensus._fields} | numbers)
+        fields: dict[str, Any] = {name: kept[name] for name in Consensus._fields}
+        fields |= {name: float(kept[name]) for name in _NUMBERS}
+        consensus = Consensus(**fields)._replace(unanimous=bool(kept["unanimous"]))
         components = tuple(map(Gaussian, *(kept.get(name, ()) for name in _GAUSSIAN_DIMS)))
         columns = kept.get("columns", np.zeros(0, np.intp))
         return cls(
