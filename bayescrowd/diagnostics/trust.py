@@ -129,7 +129,7 @@ def calibrated_trust(calibration: Calibration, notices: Sequence[Notice]) -> Tru
             f"The annotators err together, and about {calibration.crowd_error:.0%} of the labels "
             f"are expected to be wrong, which only gold can confirm. {AUDIT}",
         )
-    return _unchecked(gold.n_gold if gold else 0)
+    return _unchecked(gold.n_gold if gold else 0, set_aside=bool(calibration.picking.set_aside))
 
 
 def uncalibrated_trust(gold: GoldCheck | None, n_gold: int, notices: Sequence[Notice]) -> Trust:
@@ -186,8 +186,9 @@ def _borne_out(gold: GoldCheck) -> Trust:
     )
 
 
-def _unchecked(n_gold: int) -> Trust:
+def _unchecked(n_gold: int, *, set_aside: bool = False) -> Trust:
     gold = f"{counted(n_gold, 'gold item')} cannot" if n_gold else "without gold nothing can"
+    gold = "gold that was not picked at random cannot" if set_aside else gold
     return Trust(
         UNCHECKED,
         f"The labels show no sign of trouble, but {gold} rule out errors that the whole crowd "

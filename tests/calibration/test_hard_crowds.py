@@ -130,6 +130,7 @@ def assert_set_aside(fit, before, why):
     rest = fit.data.gold < 0
     assert why in dict(fit.warnings)["gold_not_random"]
     assert fit.trust.level == "unchecked"
+    assert "not picked at random" in fit.trust.text
     assert (fit.items["confidence"][~rest] == 1).all()
     np.testing.assert_allclose(fit.probabilities[rest], before.probabilities[rest], atol=1e-5)
 
