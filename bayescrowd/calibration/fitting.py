@@ -29,7 +29,7 @@ from bayescrowd.posterior.predictor import Predictor
 #: So many gold items show how good the crowd is, even where they cannot tell annotators apart.
 ENOUGH_GOLD = 20
 #: The link's draws, and the items × classes × draws to aim for in all.
-MOST_DRAWS, LEAST_DRAWS, MOST_WORK = 400, 64, 100_000_000
+MOST_DRAWS, LEAST_DRAWS, MOST_WORK = 400, 64, 40_000_000
 #: The first stage's doubt about the classes' shares is measured on so many draws and labels.
 SHARE_DRAWS, SHARE_LABELS = 32, 100_000
 #: The result without gold is worked out for the gold items and about so many others × classes.
