@@ -11,7 +11,8 @@ from scipy.special import softmax
 
 import bayescrowd as bc
 from bayescrowd.decisions.new_items import class_probabilities
-from bayescrowd.inference.approx import em, sampler
+from bayescrowd.inference.approx import draws as approx_draws
+from bayescrowd.inference.approx import em
 from bayescrowd.inference.approx.effects import Curvature, Effects
 from bayescrowd.inference.settings import Settings
 from bayescrowd.kernels.information import missing_information
@@ -215,14 +216,14 @@ def test_degenerate_labels_give_finite_results(model, rows):
 
 
 def test_large_tables_get_fewer_draws(small_crowd, monkeypatch, tmp_path):
-    monkeypatch.setattr(sampler, "MOST_CELLS", 12 * 9 * 80)
-    monkeypatch.setattr(sampler, "MOST_ITEM_WORK", 1)
+    monkeypatch.setattr(approx_draws, "MOST_CELLS", 12 * 9 * 80)
+    monkeypatch.setattr(approx_draws, "MOST_ITEM_WORK", 1)
 
     fit_alone(bc.DawidSkene(), small_crowd.labels, APPROX).save(tmp_path / "fit.nc")
 
     fit = bc.load(tmp_path / "fit.nc")
     assert (fit.posterior.sizes["chain"], fit.posterior.sizes["draw"]) == (4, 20)
-    assert fit.summary["approximation"]["item_draws"] == sampler.FEWEST_ITEM_DRAWS
+    assert fit.summary["approximation"]["item_draws"] == approx_draws.FEWEST_ITEM_DRAWS
     np.testing.assert_allclose(class_probabilities(fit, fit.data), fit.probabilities, atol=1e-6)
 
 

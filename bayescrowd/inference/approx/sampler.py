@@ -1,26 +1,16 @@
-"""Draws from the approximation, laid out as NUTS lays out its own."""
+"""The approximation as a method: EM, and then draws from its solution."""
 
 from functools import partial
 
-import numpy as np
-import xarray as xr
-
 from bayescrowd.data import Labels
-from bayescrowd.inference.approx.em import Items, LocalItems, Solution, solve
-from bayescrowd.inference.approx.family import draw_dirichlet
+from bayescrowd.inference.approx.draws import draw
+from bayescrowd.inference.approx.em import Items, LocalItems, solve
 from bayescrowd.inference.approx.registry import FAMILIES
 from bayescrowd.inference.progress import progress_bar
-from bayescrowd.inference.sampler import Approximation, Draws, Sampler
+from bayescrowd.inference.sampler import Draws, Sampler
 from bayescrowd.inference.settings import Settings
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models.base import Estimator, Model
-from bayescrowd.models.draws import ITEM_DRAWS, SAMPLE_DIMS
-from bayescrowd.models.hierarchical import EFFECTS
-
-#: Draws × annotators × classes² are held to this, as long as that leaves `FEWEST_DRAWS`.
-MOST_CELLS, FEWEST_DRAWS = 32_000_000, 48
-#: The draws that score items are held likewise, by draws × labels × classes.
-MOST_ITEM_WORK, FEWEST_ITEM_DRAWS, MOST_ITEM_DRAWS = 400_000_000, 32, 400
 
 
 class Approx(Sampler):
@@ -49,41 +39,4 @@ class Approx(Sampler):
             family = partial(FAMILIES[type(model)], model, data.n_annotators, data.n_classes)
             solution = solve(family, items, data, report=partial(update, stage))
             update(f"{model.name}: drawing", 1.0)
-            posterior = model.complete(_draws(solution, data, settings), data)
-        work = max(1, int(items.labels_per_annotator.sum()) * data.n_classes)
-        item_draws = min(max(MOST_ITEM_WORK // work, FEWEST_ITEM_DRAWS), MOST_ITEM_DRAWS)
-        n_draws = posterior.sizes["chain"] * posterior.sizes["draw"]
-        return Draws(
-            posterior.assign_attrs({ITEM_DRAWS: item_draws}),
-            approximation=Approximation(solution.rounds, solution.converged, n_draws, item_draws),
-        )
-
-
-def _draws(solution: Solution, data: Labels, settings: Settings) -> xr.Dataset:
-    rng = np.random.default_rng(settings.seed)
-    affordable = max(MOST_CELLS // solution.confusion.size, FEWEST_DRAWS)
-    shape = (settings.chains, min(settings.draws, -(-affordable // settings.chains)))
-    coords = {
-        "chain": np.arange(shape[0]),
-        "draw": np.arange(shape[1]),
-        "annotator": np.asarray(data.annotators),
-        "truth": np.array(data.classes, dtype=object),
-        "label": np.array(data.classes, dtype=object),
-        "effect": np.array(EFFECTS, dtype=object),
-    }
-    prevalence = draw_dirichlet(np.tile(solution.prevalence, (*shape, 1)), rng)
-    dims = solution.family.dims
-    arrays = {
-        # Tables by annotator make up nearly all of a fit, and need few digits.
-        name: np.empty(
-            [*shape, *(len(coords[a]) for a in axes)], "f4" if "annotator" in axes else "f8"
-        )
-        for name, axes in dims.items()
-    }
-    draws = solution.family.draws(prevalence.reshape(-1, data.n_classes), rng)
-    for at, draw in zip(np.ndindex(shape), draws):
-        for name, array in arrays.items():
-            array[at] = draw[name]
-    variables = {name: ((*SAMPLE_DIMS, *dims[name]), array) for name, array in arrays.items()}
-    posterior = xr.Dataset({"prevalence": ((*SAMPLE_DIMS, "truth"), prevalence), **variables})
-    return posterior.assign_coords({dim: coords[str(dim)] for dim in posterior.dims})
+            return draw(model, solution, data, settings, int(items.labels_per_annotator.sum()))
