@@ -112,6 +112,17 @@ class Model(Estimator, ABC):
     def build(self, data: Labels) -> pm.Model:
         """The PyMC model of `data`, with the true classes summed out."""
 
+    def graph_inputs(self, data: Labels) -> dict[str, Any]:
+        """Every number and array that a built-in model's graph reads, by name.
+
+        With them, code that was compiled from `build` runs again without the graph.
+        """
+        return dict(Patterns.of(data).arrays)
+
+    def graph_coords(self, data: Labels) -> dict[str, Any]:
+        """The names along each axis of a built-in model's variables."""
+        return class_coords(data)
+
     def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
         """Where a chain starts, by variable name. PyMC chooses for those left out."""
         return {}
@@ -200,6 +211,15 @@ class Model(Estimator, ABC):
             for variable, value in zip(variables, values)
         }
         return self.complete(as_dataset(draws, model), design)
+
+
+def class_coords(data: Labels) -> dict[str, Any]:
+    return {
+        "annotator": data.annotators,
+        "truth": data.classes,
+        "label": data.classes,
+        "contrast": range(data.n_classes - 1),
+    }
 
 
 def item_summary(weights: Floats) -> xr.Dataset:

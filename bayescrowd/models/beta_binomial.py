@@ -57,9 +57,10 @@ class BetaBinomial(Model):
         from bayescrowd.models import graph
 
         self.validate(data)
-        with graph.new_model(data) as model:
-            shape = graph.setting("scale_shape", self.scale_shape)
-            minimum = graph.setting("scale_minimum", self.scale_minimum)
+        model, setting = graph.model_of(self, data)
+        with model:
+            shape = setting("scale_shape")
+            minimum = setting("scale_minimum")
             positive = pm.Beta("positive_rate", 1, 1)
             prevalence = pm.Deterministic(
                 "prevalence", pt.stack([1 - positive, positive]), dims="truth"
@@ -72,6 +73,12 @@ class BetaBinomial(Model):
                 log_odds.append(pt.log(hit) - pt.log1p(-hit))
             graph.observe(data, prevalence, np.eye(2)[:, :, None] * pt.stack(log_odds))
         return model
+
+    def graph_inputs(self, data: Labels) -> dict[str, Any]:
+        return super().graph_inputs(data) | {
+            "scale_shape": self.scale_shape,
+            "scale_minimum": self.scale_minimum,
+        }
 
     def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
         prevalence, confusion = rough_solution(data, rng)

@@ -45,12 +45,19 @@ class DawidSkene(Model):
     def build(self, data: Labels) -> pm.Model:
         from bayescrowd.models import graph
 
-        with graph.new_model(data) as model:
-            prevalence = graph.prevalence(data, self.prevalence_count)
-            counts = graph.setting("confusion_counts", self.prior_counts(data.n_classes))
+        model, setting = graph.model_of(self, data)
+        with model:
+            prevalence = graph.prevalence(setting("prevalence_count"))
+            counts = setting("confusion_counts")
             confusion = graph.dirichlet("confusion", counts, dims=CONFUSION_DIMS)
             graph.observe_confusion(data, prevalence, confusion)
         return model
+
+    def graph_inputs(self, data: Labels) -> dict[str, Any]:
+        return super().graph_inputs(data) | {
+            "prevalence_count": np.full(data.n_classes, self.prevalence_count),
+            "confusion_counts": self.prior_counts(data.n_classes),
+        }
 
     def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
         prevalence, confusion = rough_solution(data, rng)

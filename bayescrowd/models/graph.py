@@ -4,7 +4,7 @@ Sizes, data and settings enter a graph as shared variables, never as constants, 
 compiled for a model serves every data set and every setting.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -20,33 +20,35 @@ from bayescrowd.data import Labels
 from bayescrowd.kernels import mixture, ops
 from bayescrowd.kernels.ops import Tensor
 from bayescrowd.kernels.patterns import Patterns
+from bayescrowd.models.base import Model, class_coords
 from bayescrowd.models.draws import SAMPLE_DIMS
 
 
 def new_model(data: Labels, *, items: bool = False) -> pm.Model:
     """An empty model with the dimensions annotator, truth, label, contrast and perhaps item."""
-    coords = {
-        "annotator": data.annotators,
-        "truth": data.classes,
-        "label": data.classes,
-        "contrast": range(data.n_classes - 1),
-    }
-    return pm.Model(coords=coords | ({"item": data.items} if items else {}), check_bounds=False)
+    coords = class_coords(data) | ({"item": data.items} if items else {})
+    return pm.Model(coords=coords, check_bounds=False)
 
 
-def setting(name: str, value: Any) -> Tensor:
-    """A number or array that can change without the model being compiled again."""
-    return pm.Data(name, np.asarray(value, dtype=float))
+def model_of(model: Model, data: Labels) -> tuple[pm.Model, Callable[[str], Tensor]]:
+    """An empty model with the axes of a built-in one, and its `settings`."""
+    return pm.Model(coords=model.graph_coords(data), check_bounds=False), settings(model, data)
 
 
-def pattern_data(patterns: Patterns) -> list[Tensor]:
+def settings(model: Model, data: Labels) -> Callable[[str], Tensor]:
+    """A function that puts one of the model's `graph_inputs` into the current graph, by name."""
+    inputs = model.graph_inputs(data)
+    return lambda name: pm.Data(name, np.asarray(inputs[name], dtype=float))
+
+
+def kernel_data(arrays: Mapping[str, NDArray[Any]]) -> list[Tensor]:
     """The data arguments of a kernel, as shared variables. `pm.Data` would change their types."""
-    return [pytensor.shared(array, name=name) for name, array in patterns.arrays.items()]
+    return [pytensor.shared(array, name=name) for name, array in arrays.items()]
 
 
 def observe(data: Labels, weights: Tensor, logit: Tensor) -> Tensor:
     """Add the labels' likelihood, for logits `(component, label, annotator)`."""
-    arrays = pattern_data(Patterns.of(data))
+    arrays = kernel_data(Patterns.of(data).arrays)
     loglik = ops.log_likelihood(mixture.loglik_and_gradient, [weights, logit], arrays)
     return pm.Potential("labels", loglik)
 
@@ -94,7 +96,6 @@ def dirichlet(name: str, counts: Tensor, dims: str | tuple[str, ...]) -> Tensor:
     return pm.Dirichlet(name, counts, dims=dims, default_transform=_Simplex())
 
 
-def prevalence(data: Labels, count: float | tuple[float, ...]) -> Tensor:
-    """Class shares with a Dirichlet prior: one count for all classes, or one for each."""
-    counts = setting("prevalence_count", np.full(data.n_classes, count))
+def prevalence(counts: Tensor) -> Tensor:
+    """Class shares with a Dirichlet prior."""
     return dirichlet("prevalence", counts, dims="truth")

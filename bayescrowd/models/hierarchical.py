@@ -82,8 +82,9 @@ class Hierarchical(Model):
 
         from bayescrowd.models import graph
 
-        with graph.new_model(data) as model:
-            prevalence = graph.prevalence(data, self.prevalence_count)
+        model, setting = graph.model_of(self, data)
+        with model:
+            prevalence = graph.prevalence(setting("prevalence_count"))
             logit = self.annotator_logits(data)
             confusion = pt.special.softmax(logit, axis=1).transpose(2, 0, 1)
             pm.Deterministic("confusion", confusion, dims=CONFUSION_DIMS)
@@ -96,14 +97,15 @@ class Hierarchical(Model):
         import pytensor.tensor as pt
 
         from bayescrowd.kernels import ops
-        from bayescrowd.models.graph import setting
+        from bayescrowd.models.graph import settings
 
+        setting = settings(self, data)
         pm.modelcontext(None).add_coord("effect", EFFECTS)
-        expected = setting("skill_mean", self.expected_skill(data.n_classes))
-        skill = pm.Normal("skill", expected, setting("skill_sd", self.skill_sd))
+        expected = setting("skill_mean")
+        skill = pm.Normal("skill", expected, setting("skill_sd"))
         # The effects are symmetric, so a normal scale is a half-normal one without its boundary.
-        scale = pm.Normal("scale_z", 0, setting("effect_sd", self.effect_sd), dims="effect")
-        scale *= setting("effect_in_use", self.effects_in_use(data.n_classes))
+        scale = pm.Normal("scale_z", 0, setting("effect_sd"), dims="effect")
+        scale *= setting("effect_in_use")
         pm.Deterministic("scale", abs(scale), dims="effect")
         ability = pm.Normal("ability_z", dims="annotator")
         bias = pm.Normal("bias_z", dims=("contrast", "annotator"))
@@ -112,13 +114,13 @@ class Hierarchical(Model):
         effects = ability, bias, residual - residual.mean(axis=0)
         together = pt.sqrt(scale[1] ** 2 + scale[2] ** 2 / residual.shape[0] + LEAST_VARIANCE)
         scale = scale[1].set(together)
-        share = setting("label_share", data.labels_per_annotator / data.n_labels)
+        share = setting("label_share")
         offset = ops.mean_effect(scale, *effects, share)
-        identity = setting("identity", hierarchy.contrasts(np.eye(data.n_classes)))
+        identity = setting("identity")
         crowd = pm.Normal(
             "crowd_z",
             skill * identity + offset,
-            setting("population_sd", self.population_sd),
+            setting("population_sd"),
             dims=("contrast", "truth"),
         )
         population = ops.zero_sum(crowd - offset).T
@@ -137,6 +139,21 @@ class Hierarchical(Model):
     def effects_in_use(self, n_classes: int) -> Floats:
         """1 for each effect that the model has, and 0 for the others."""
         return np.array([1.0, self.bias_sd > 0, self.residual_sd > 0 and n_classes > 2])
+
+    def graph_inputs(self, data: Labels) -> dict[str, Any]:
+        return super().graph_inputs(data) | {
+            "prevalence_count": np.full(data.n_classes, self.prevalence_count),
+            "skill_mean": self.expected_skill(data.n_classes),
+            "skill_sd": self.skill_sd,
+            "effect_sd": self.effect_sd,
+            "effect_in_use": self.effects_in_use(data.n_classes),
+            "label_share": data.labels_per_annotator / data.n_labels,
+            "identity": hierarchy.contrasts(np.eye(data.n_classes)),
+            "population_sd": self.population_sd,
+        }
+
+    def graph_coords(self, data: Labels) -> dict[str, Any]:
+        return super().graph_coords(data) | {"effect": EFFECTS}
 
     def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
         prevalence, confusion = rough_solution(data, rng)

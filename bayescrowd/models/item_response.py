@@ -69,19 +69,27 @@ class ItemResponse(Hierarchical):
 
         from bayescrowd.models import graph
 
-        with graph.new_model(data) as model:
-            prevalence = graph.prevalence(data, self.prevalence_count)
+        model, setting = graph.model_of(self, data)
+        with model:
+            prevalence = graph.prevalence(setting("prevalence_count"))
             expertise = self.annotator_logits(data)
             pm.Deterministic("expertise", expertise.transpose(2, 0, 1), dims=CONFUSION_DIMS)
-            prior_sd = graph.setting("difficulty_sd", self.difficulty_sd)
+            prior_sd = setting("difficulty_sd")
             scale = pm.HalfNormal("difficulty_scale", prior_sd)
-            # (truth, node, label): a node's difficulty, on the true class only.
-            on_truth = self.grid[:, None] * np.eye(data.n_classes)[:, None, :]
-            shift = scale * graph.setting("node_difficulty", on_truth)
+            shift = scale * setting("node_difficulty")
             logit = expertise[:, None] - shift[..., None]
-            weights = pt.outer(prevalence, graph.setting("node_weight", _weights(self.grid)))
+            weights = pt.outer(prevalence, setting("node_weight"))
             graph.observe(data, weights.ravel(), logit.reshape((-1, *expertise.shape[1:]), ndim=3))
         return model
+
+    def graph_inputs(self, data: Labels) -> dict[str, Any]:
+        # (truth, node, label): a node's difficulty, on the true class only.
+        on_truth = self.grid[:, None] * np.eye(data.n_classes)[:, None, :]
+        return super().graph_inputs(data) | {
+            "difficulty_sd": self.difficulty_sd,
+            "node_difficulty": on_truth,
+            "node_weight": _weights(self.grid),
+        }
 
     def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
         scale = self.difficulty_sd * rng.uniform(0.4, 0.8)

@@ -52,19 +52,27 @@ class Minimax(Hierarchical):
         from bayescrowd.kernels import ops
         from bayescrowd.models import graph
 
-        with graph.new_model(data, items=True) as model:
-            prevalence = graph.prevalence(data, self.prevalence_count)
+        model, setting = graph.model_of(self, data)
+        with model:
+            prevalence = graph.prevalence(setting("prevalence_count"))
             sigma = self.annotator_logits(data)
             contrasts = pm.Normal("confusability_z", dims=("contrast", "item"))
-            tau = ops.zero_sum(graph.setting("item_sd", self.item_sd) * contrasts)
+            tau = ops.zero_sum(setting("item_sd") * contrasts)
             pm.Deterministic("expertise", sigma.transpose(2, 0, 1), dims=CONFUSION_DIMS)
             pm.Deterministic("confusability", tau.T, dims=("item", "label"))
-            items = graph.pattern_data(Patterns.of(data, merge=False))
+            items = graph.kernel_data(Patterns.of(data, merge=False).arrays)
             loglik = ops.log_likelihood(
                 minimax.loglik_and_gradient, [prevalence, sigma, tau], items
             )
             pm.Potential("labels", loglik)
         return model
+
+    def graph_inputs(self, data: Labels) -> dict[str, Any]:
+        items = Patterns.of(data, merge=False).arrays
+        return super().graph_inputs(data) | items | {"item_sd": self.item_sd}
+
+    def graph_coords(self, data: Labels) -> dict[str, Any]:
+        return super().graph_coords(data) | {"item": data.items}
 
     def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
         contrasts = rng.normal(0, 0.3, (data.n_classes - 1, data.n_items))

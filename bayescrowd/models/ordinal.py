@@ -94,31 +94,28 @@ class Ordinal(Model):
 
         from bayescrowd.kernels import ops
         from bayescrowd.models import graph
-        from bayescrowd.models.graph import setting
 
-        order = np.arange(data.n_classes)
-        height = hierarchy.contrasts(_height(data.n_classes)[:, None].copy())[:, 0]
-        with graph.new_model(data) as model:
-            model.add_coord("effect", EFFECTS)
-            prevalence = graph.prevalence(data, self.prevalence_count)
-            scale = pm.HalfNormal("scale", setting("effect_sd", self.effect_sd), dims="effect")
+        model, setting = graph.model_of(self, data)
+        with model:
+            prevalence = graph.prevalence(setting("prevalence_count"))
+            scale = pm.HalfNormal("scale", setting("effect_sd"), dims="effect")
             log_precision = scale[0] * pm.Normal("precision_z", dims="annotator")
             leniency = scale[1] * pm.Normal("leniency_z", dims="annotator")
             # Effects over labels sum to zero, and are built up as K - 1 contrasts.
             liking = scale[2] * pm.Normal("habit_z", dims=("contrast", "annotator"))
-            liking += setting("height", height)[:, None] * leniency
+            liking += setting("height")[:, None] * leniency
 
-            share = setting("label_share", data.labels_per_annotator / data.n_labels)
+            share = setting("label_share")
             mean_log_precision = (share * log_precision).sum()
             mean_liking = (share * liking).sum(axis=1)
-            median = setting("log_medians", self._log_medians(data)) + mean_log_precision
-            spread = setting("step_sd", self.step_sd)
+            median = setting("log_medians") + mean_log_precision
+            spread = setting("step_sd")
             crowd_step = pm.Normal("crowd_step_z", median[0], spread, dims="label")
             crowd_curve = pm.Normal("crowd_curve_z", median[1], spread)
             crowd_liking = pm.Normal(
                 "crowd_liking_z",
                 mean_liking,
-                setting("popularity_sd", self.popularity_sd),
+                setting("popularity_sd"),
                 dims="contrast",
             )
             step = pm.Deterministic("step", pt.exp(crowd_step - mean_log_precision), dims="label")
@@ -126,7 +123,7 @@ class Ordinal(Model):
             popularity = (crowd_liking - mean_liking)[:, None]
 
             position, precision = pt.cumsum(step), pt.exp(log_precision)
-            apart = setting("apart", order[:, None] - order)
+            apart = setting("apart")
             side = pt.sign(apart)
             distance = side * (position[:, None] - position) + step[0] * side**2 + curve * apart**2
             logit = ops.zero_sum(popularity + liking) - distance[..., None] * precision
@@ -147,6 +144,22 @@ class Ordinal(Model):
     def _log_medians(self, data: Labels) -> Floats:
         """Of a step and of the curve."""
         return np.log([self.span / data.n_classes, self.span / data.n_classes**2])
+
+    def graph_inputs(self, data: Labels) -> dict[str, Any]:
+        order = np.arange(data.n_classes)
+        return super().graph_inputs(data) | {
+            "prevalence_count": np.full(data.n_classes, self.prevalence_count),
+            "effect_sd": self.effect_sd,
+            "height": hierarchy.contrasts(_height(data.n_classes)[:, None].copy())[:, 0],
+            "label_share": data.labels_per_annotator / data.n_labels,
+            "log_medians": self._log_medians(data),
+            "step_sd": self.step_sd,
+            "popularity_sd": self.popularity_sd,
+            "apart": order[:, None] - order,
+        }
+
+    def graph_coords(self, data: Labels) -> dict[str, Any]:
+        return super().graph_coords(data) | {"effect": EFFECTS}
 
     def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
         n_annotators, n_classes = data.n_annotators, data.n_classes

@@ -102,25 +102,21 @@ class Scalar(Model):
 
     def build(self, data: Labels) -> pm.Model:
         import pymc as pm
-        import pytensor
         import pytensor.tensor as pt
 
         from bayescrowd.kernels import ops
-        from bayescrowd.models.graph import setting
+        from bayescrowd.models import graph
 
         self.validate(data)
-        ruler, known = Ruler.of(data), data.gold != NO_GOLD
-        coords = {"item": data.items, "annotator": data.annotators, "effect": EFFECTS}
-        with pm.Model(coords=coords | {"shared": EFFECTS[:2]}, check_bounds=False) as model:
+        model, setting = graph.model_of(self, data)
+        with model:
             typical = pm.LogNormal("typical_noise", -1.0)
-            scale = pm.HalfNormal("scale", setting("effect_sd", self.effect_sd), dims="effect")
-            crowd = setting("crowd_sd", self.crowd_sd * known.any()) * pm.Normal(
-                "crowd_z", dims="shared"
-            )
+            scale = pm.HalfNormal("scale", setting("effect_sd"), dims="effect")
+            crowd = setting("crowd_sd") * pm.Normal("crowd_z", dims="shared")
             # Dividing by the width that an effect is sampled at leaves its prior as it is. It is
             # then non-centred where ratings say little of it and centred where they say much,
             # which avoids the funnel of each.
-            information = setting("information", INFORMATION * data.labels_per_annotator)
+            information = setting("information")
             width = pt.sqrt(1 + scale[:, None] ** 2 * information)
             bias_z = pm.Normal("bias_z", 0, width[0], dims="annotator")
             gain_z = pm.StudentT("gain_z", GAIN_FREEDOM, sigma=width[1], dims="annotator")
@@ -128,36 +124,35 @@ class Scalar(Model):
             step = scale[:, None] / width
             bias, gain = crowd[0] + step[0] * bias_z, 1 + crowd[1] + step[1] * gain_z
             own = typical * pt.exp(step[2] * noise_z)
-            noise = pt.sqrt(setting("noise_floor", ruler.noise_floor / ruler.unit) ** 2 + own**2)
+            noise = pt.sqrt(setting("noise_floor") ** 2 + own**2)
             pm.Deterministic("crowd", crowd, dims="shared")
             for name, effect in (("bias", bias), ("noise", noise), ("gain", gain)):
                 pm.Deterministic(name, effect, dims="annotator")
 
             # NUTS moves the values as the crowd sees them, `level + stretch * value`. The ratings
             # fix those, while the values themselves slide with every bias and gain at once.
-            share = setting("rating_share", data.labels_per_annotator / data.n_labels)
+            share = setting("rating_share")
             stretch = pt.sqrt((share * gain**2).sum())
             level = (share * gain * bias).sum() / stretch
             mean, spread = pm.Normal("seen_mean_z"), pm.LogNormal("seen_scale_z", -0.5)
             # A gold item's coordinate is instead the error that all its raters share.
-            error = setting("has_gold", float(known.any())) * pm.HalfNormal("shared_error_z")
+            error = setting("has_gold") * pm.HalfNormal("shared_error_z")
             pm.Deterministic("shared_error", error)
-            free = setting("free", ~known)
+            free = setting("free")
             seen = pm.StudentT(
                 "seen_z",
-                setting("value_freedom", VALUE_FREEDOM),
+                setting("value_freedom"),
                 mu=free * mean,
                 sigma=free * spread + 1 - free,
                 dims="item",
             )
-            gold = setting("gold", np.nan_to_num(ruler.standard(gold_values(data))))
+            gold = setting("gold")
             value = free * (seen - level) / stretch + (1 - free) * (gold + error * seen)
             pm.Deterministic("value", value, dims="item")
             pm.Deterministic("value_mean", (mean - level) / stretch)
             pm.Deterministic("value_scale", spread / stretch)
 
-            arrays = self._ratings(data, ruler)._asdict()
-            shared = [pytensor.shared(array, name=name) for name, array in arrays.items()]
+            shared = graph.kernel_data(self._ratings(data, Ruler.of(data))._asdict())
             parameters = [value, bias, gain, noise]
             pm.Potential(
                 "labels", ops.log_likelihood(ratings.loglik_and_gradient, parameters, shared)
@@ -177,6 +172,28 @@ class Scalar(Model):
             blunder=self.blunder_rate * BLUNDER_WIDTH / (np.pi * (BLUNDER_WIDTH**2 + rating**2)),
             sound=np.array([1 - self.blunder_rate]),
         )
+
+    def graph_inputs(self, data: Labels) -> dict[str, Any]:
+        ruler, known = Ruler.of(data), data.gold != NO_GOLD
+        return self._ratings(data, ruler)._asdict() | {
+            "effect_sd": self.effect_sd,
+            "crowd_sd": self.crowd_sd * known.any(),
+            "information": INFORMATION * data.labels_per_annotator,
+            "noise_floor": ruler.noise_floor / ruler.unit,
+            "rating_share": data.labels_per_annotator / data.n_labels,
+            "has_gold": float(known.any()),
+            "free": ~known,
+            "value_freedom": VALUE_FREEDOM,
+            "gold": np.nan_to_num(ruler.standard(gold_values(data))),
+        }
+
+    def graph_coords(self, data: Labels) -> dict[str, Any]:
+        return {
+            "item": data.items,
+            "annotator": data.annotators,
+            "effect": EFFECTS,
+            "shared": EFFECTS[:2],
+        }
 
     def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
         value = middle_ratings(Ruler.of(data).standard(data.class_values)[data.label], data)

@@ -25,6 +25,7 @@ MOST_VALUES = 250_000_000
 _SPENT = {
     *("build", "initial_values", "validate", "cautions", "n_values", "gradient_work"),
     *("complete", "summarise_items", "sample_prior", "annotator_logits", "outcome", "settings"),
+    *("graph_inputs", "graph_coords"),
 }
 _REPLACEABLE = {"new_annotators", "simulate"}
 #: Methods that go round the components, so that saving those would not help.
