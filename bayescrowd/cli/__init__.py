@@ -5,6 +5,8 @@ from importlib import import_module
 
 import typer
 
+from bayescrowd.cli.interpreter import for_a_command
+
 #: Each is a module here, with a function of the same name.
 COMMANDS = (
     *("fit", "report", "decide", "export", "next", "audit", "task", "predict"),
@@ -24,7 +26,8 @@ for _name in COMMANDS:
 def main() -> None:
     """Run a command. Bad input ends in one message and exit status 2."""
     try:
-        app()
+        with for_a_command():
+            app()
     except (ValueError, OSError) as error:
         from bayescrowd.data import DataError
 
