@@ -10,6 +10,8 @@ by `rings`, and left out of the comparison.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -71,14 +73,24 @@ class Dependence(NamedTuple):
         return [Notice("dependent_annotators", message)]
 
 
-class _Pairs(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Pairs:
+    size: int
     first: Members
     second: Members
     shared: Floats
     correlation: Floats
 
-    def inside(self, group: Members, size: int) -> NDArray[np.bool_]:
-        member = np.zeros(size, bool)
+    @cached_property
+    def by_annotator(self) -> tuple[Members, Members, Members]:
+        """The layout of a symmetric sparse matrix: each entry's pair and column, and row starts."""
+        one = np.concatenate([self.first, self.second])
+        order = np.argsort(one, kind="stable")
+        other = np.concatenate([self.second, self.first])[order]
+        return order % len(self.first), other, one[order].searchsorted(np.arange(self.size + 1))
+
+    def inside(self, group: Members) -> NDArray[np.bool_]:
+        member = np.zeros(self.size, bool)
         member[group] = True
         return member[self.first] & member[self.second]
 
@@ -113,9 +125,9 @@ def _copies(data: Labels, among: NDArray[np.bool_]) -> Iterator[tuple[Members, f
     if size < 4:
         return
     pairs, n_items = _pairs(data, busiest)
-    groups, skill = _search(pairs, size)
+    groups, skill = _search(pairs)
     for group in groups:
-        inside = pairs.inside(group, size)
+        inside = pairs.inside(group)
         correlation = min(1.0, max(0.0, _error_correlation(pairs, inside, skill)))
         ends = np.concatenate([pairs.first[inside], pairs.second[inside]])
         # Kish's design effect, for the company that each member has on a typical item.
@@ -151,28 +163,27 @@ def _pairs(data: Labels, annotators: Members) -> tuple[_Pairs, Floats]:
     # A nearly constant annotator has no correlation to speak of.
     varied = spread * n >= 10
     excess = (agreement - (own * other).sum(axis=1))[varied]
-    pairs = _Pairs(first[varied], second[varied], n[varied], excess / spread[varied])
+    pairs = _Pairs(size, first[varied], second[varied], n[varied], excess / spread[varied])
     return pairs, np.maximum(np.diag(shared), 1)
 
 
-def _search(pairs: _Pairs, size: int) -> tuple[list[Members], Floats]:
+def _search(pairs: _Pairs) -> tuple[list[Members], Floats]:
     """Add groups greedily from the branches of a clustering by agreement."""
-    skill = _skills(pairs, pairs.shared, np.full(size, 0.5))
+    skill = _skills(pairs, pairs.shared, np.full(pairs.size, 0.5))
     # Accurate annotators leave little room for noise. The cap allows for rare, lumpy errors.
     noise = 1.1 - np.minimum(skill**2, 0.8)
     precision = pairs.shared / (noise[pairs.first] * noise[pairs.second])
-    branches, joined_at = _branches(pairs, size)
+    branches, joined_at = _branches(pairs)
     groups: list[Members] = []
     refused: set[int] = set()
     for _ in range(MOST_ROUNDS):
         skill = _skills(pairs, precision, skill)
         residual = _residual(pairs, skill)
-        strain = np.bincount(joined_at, precision * residual * np.abs(residual), len(branches))
-        mass = np.bincount(joined_at, precision, len(branches))
-        # Pairs joined lower in a branch are inside it too.
-        for number, (_members, children) in enumerate(branches):
-            strain[number] += strain[children].sum()
-            mass[number] += mass[children].sum()
+        misfit = precision @ residual**2
+        strain, mass = (
+            _within(branches, np.bincount(joined_at, values, len(branches)))
+            for values in (precision * residual * np.abs(residual), precision)
+        )
         untried = [n for n in np.flatnonzero(mass).tolist() if n not in refused]
         strained = sorted(
             (n for n in untried if strain[n] > LEAST_STRAIN), key=lambda n: -strain[n]
@@ -183,15 +194,16 @@ def _search(pairs: _Pairs, size: int) -> tuple[list[Members], Floats]:
         # Branches are numbered from the tightest. On a small panel, copies bend the fit their
         # way and leave the strain to the rest, so the tightest are tried whatever theirs.
         for number in {*strained[:TRIED_PER_ROUND], *untried[:TRIED_PER_ROUND]}:
-            inside = pairs.inside(branches[number][0], size) & (precision > 0)
+            inside = pairs.inside(branches[number][0]) & (precision > 0)
             without = np.where(inside, 0, precision)
+            needed = LEAST_GAIN + GAIN_PER_PAIR * inside.sum()
+            # No group gains more than all the misfit, which spares the slow fits of wide branches.
+            if misfit <= needed or not _is_anchored(pairs, without, branches[number][0]):
+                refused.add(number)
+                continue
             refitted = _skills(pairs, without, skill)
-            gain = precision @ residual**2 - without @ _residual(pairs, refitted) ** 2
-            if (
-                gain > LEAST_GAIN + GAIN_PER_PAIR * inside.sum()
-                and _is_anchored(pairs, without, branches[number][0], size)
-                and _error_correlation(pairs, inside, refitted) > LEAST_CORRELATION
-            ):
+            gain = misfit - without @ _residual(pairs, refitted) ** 2
+            if gain > needed and _error_correlation(pairs, inside, refitted) > LEAST_CORRELATION:
                 gains[number] = gain
             else:
                 refused.add(number)
@@ -201,13 +213,14 @@ def _search(pairs: _Pairs, size: int) -> tuple[list[Members], Floats]:
             cores = (n for n in gains if np.isin(branches[n][0], branches[best][0]).all())
             group = branches[min(n for n in cores if gains[n] >= CORE_GAIN * gains[best])][0]
             groups = [old for old in groups if old[0] not in group] + [np.sort(group)]
-            precision = np.where(pairs.inside(group, size), 0, precision)
+            precision = np.where(pairs.inside(group), 0, precision)
             refused.clear()
     return sorted(groups, key=lambda group: group[0]), _skills(pairs, precision, skill)
 
 
-def _branches(pairs: _Pairs, size: int) -> tuple[list[tuple[Members, list[int]]], Members]:
+def _branches(pairs: _Pairs) -> tuple[list[tuple[Members, list[int]]], Members]:
     """Each branch's members and child branches, and the lowest branch that holds each pair."""
+    size = pairs.size
     distance = np.ones((size, size))
     distance[pairs.first, pairs.second] = np.maximum(1 - pairs.correlation, 0)
     members = [np.array([one]) for one in range(size)]
@@ -221,27 +234,34 @@ def _branches(pairs: _Pairs, size: int) -> tuple[list[tuple[Members, list[int]]]
     return branches, joined_at[pairs.first, pairs.second]
 
 
+def _within(branches: list[tuple[Members, list[int]]], joined: Floats) -> Floats:
+    """Each branch's sum over its pairs, from those that it joins and those joined lower in it."""
+    sums = joined.tolist()
+    for number, (_members, children) in enumerate(branches):
+        sums[number] += sum([sums[child] for child in children])
+    return np.array(sums)
+
+
 def _skills(pairs: _Pairs, precision: Floats, skill: Floats) -> Floats:
     """The weighted least-squares fit of `correlation = skill[first] * skill[second]`."""
-    one = np.concatenate([pairs.first, pairs.second])
-    other = np.concatenate([pairs.second, pairs.first])
-    weight, target = np.tile(precision, 2), np.tile(precision * pairs.correlation, 2)
+    pair, other, starts = pairs.by_annotator
+    weight, target = (
+        csr_array((values[pair], other, starts), (len(skill),) * 2)
+        for values in (precision, precision * pairs.correlation)
+    )
     for _ in range(200):
-        partner = skill[other]
         # The 1s pull a skill that no pair bears on towards a middling value.
-        best = (np.bincount(one, target * partner, len(skill)) + 0.5) / (
-            np.bincount(one, weight * partner**2, len(skill)) + 1
-        )
-        step = np.clip(best, -1, 1) - skill
+        best = (target @ skill + 0.5) / (weight @ skill**2 + 1)
+        step = best.clip(-1, 1) - skill
         skill = skill + 0.6 * step
         if np.abs(step).max() < 2e-4:
             break
     return skill
 
 
-def _is_anchored(pairs: _Pairs, precision: Floats, group: Members, size: int) -> bool:
+def _is_anchored(pairs: _Pairs, precision: Floats, group: Members) -> bool:
     """Whether the group meets outsiders who also meet each other, which fixes its skills."""
-    member, met = np.zeros((2, size), bool)
+    member, met = np.zeros((2, pairs.size), bool)
     member[group] = True
     first, second = pairs.first[precision > 0], pairs.second[precision > 0]
     met[first[member[second]]] = met[second[member[first]]] = True
