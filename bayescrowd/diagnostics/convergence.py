@@ -8,6 +8,7 @@ import xarray as xr
 
 from bayescrowd.data import Labels
 from bayescrowd.data.notice import Notice
+from bayescrowd.diagnostics import chains
 from bayescrowd.inference.sampler import Approximation, Draws
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.draws import SAMPLE_DIMS
@@ -17,6 +18,8 @@ NOT_CONVERGED = "not_converged"
 MAX_R_HAT, MIN_ESS = 1.05, 100
 #: Stands for infinity, which JSON lacks.
 STUCK_R_HAT = 99.0
+#: Parameters are measured so many at a time, which keeps their draws in the processor's cache.
+AT_ONCE = 32
 
 
 class Convergence(NamedTuple):
@@ -53,8 +56,6 @@ def check_convergence(
 
 
 def measure(posterior: xr.Dataset, stats: xr.Dataset) -> Convergence:
-    from arviz_stats.base import array_stats
-
     draws = np.concatenate(
         [
             variable.to_numpy().reshape(*variable.shape[:2], -1)
@@ -69,14 +70,14 @@ def measure(posterior: xr.Dataset, stats: xr.Dataset) -> Convergence:
     # A chain that never moved has no variance within it, and so no R-hat.
     if not varying.size or (np.ptp(varying, axis=1) == 0).all(axis=1).any():
         return Convergence(STUCK_R_HAT, 1.0, divergences)
-    # R-hat needs two chains; the halves of one serve as well.
-    half = varying.shape[1] // 2
-    chains = varying if len(varying) > 1 else varying[0, : 2 * half].reshape(2, half, -1)
-    return Convergence(
-        float(np.max(array_stats.rhat(chains, chain_axis=0, draw_axis=1))),
-        float(np.min(array_stats.ess(varying, chain_axis=0, draw_axis=1))),
-        divergences,
-    )
+    r_hat, ess, half = [], [], varying.shape[1] // 2
+    for start in range(0, varying.shape[2], AT_ONCE):
+        some = np.ascontiguousarray(np.moveaxis(varying[..., start : start + AT_ONCE], 2, 0))
+        # R-hat needs two chains; the halves of one serve as well.
+        several = some if len(varying) > 1 else some[..., : 2 * half].reshape(len(some), 2, half)
+        r_hat.append(chains.r_hat(several).max())
+        ess.append(chains.bulk_ess(some).min())
+    return Convergence(float(np.max(r_hat)), float(np.min(ess)), divergences)
 
 
 def _problems(found: Convergence, posterior: xr.Dataset, data: Labels) -> list[str]:
