@@ -5,10 +5,19 @@ import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
 
 #: Imports make hundreds of thousands of objects that all stay, so collecting among them is wasted.
 OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+class _WithoutDask(PathFinder):
+    """Finds modules as if Dask were not installed."""
+
+    @classmethod
+    def find_spec(cls, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        return None if fullname == "dask" else super().find_spec(fullname, path, target)
 
 
 @contextmanager
@@ -20,15 +29,16 @@ def for_a_command() -> Iterator[None]:
     thresholds = gc.get_threshold()
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    modules: dict[str, Any] = sys.modules
     # Once imported, xarray may remember that Dask is there.
-    is_early = not {"dask", "xarray"} & modules.keys()
-    hide = is_early and not any(word.startswith("--scheduler") for word in sys.argv)
-    if hide:
-        modules["dask"] = None
+    is_early = not {"dask", "xarray"} & sys.modules.keys()
+    if is_early and not any(word.startswith("--scheduler") for word in sys.argv):
+        _swap_finder(PathFinder, _WithoutDask)
     try:
         yield
     finally:
         gc.set_threshold(*thresholds)
-        if hide:
-            del modules["dask"]
+        _swap_finder(_WithoutDask, PathFinder)
+
+
+def _swap_finder(old: Any, new: Any) -> None:
+    sys.meta_path[:] = [new if finder is old else finder for finder in sys.meta_path]
