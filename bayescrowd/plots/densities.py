@@ -6,10 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy.ndimage import gaussian_filter1d
 
+from bayescrowd.charts import look, requirements
 from bayescrowd.data.errors import listed, quoted
 from bayescrowd.data.labels import Floats
 from bayescrowd.models.draws import SAMPLE_DIMS
-from bayescrowd.plots import requirements, style
+from bayescrowd.plots import style
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.tables import LEADING
 
@@ -55,14 +56,14 @@ def plot_densities(
     density = np.array([_density(column, edges) for column in values.T])
 
     ax = style.axes(ax)
-    if len(names) <= len(style.PALETTE):
+    if len(names) <= len(look.PALETTE):
         grid = (edges[1:] + edges[:-1]) / 2
         curves = []
-        for curve, colour in zip(density, style.PALETTE):
+        for curve, colour in zip(density, look.PALETTE):
             visible = np.ma.masked_less(curve, curve.max() / 1000)
             curves += ax.plot(grid, visible, color=colour)
             ax.fill_between(grid, visible, color=colour, alpha=0.15, linewidth=0)
-        style.legend(ax, curves, [style.short(name) for name in names])
+        style.legend(ax, curves, [look.short(name) for name in names])
         ax.set(xlim=(low, high), ylim=(0, None))
         style.titles(ax, y="Posterior density")
     else:
@@ -76,7 +77,7 @@ def plot_densities(
             interpolation="nearest",
         )
         ranks = np.arange(1, len(order) + 1)
-        ax.plot(values.mean(axis=0)[order], ranks, ".", color=style.ORANGE, markersize=3)
+        ax.plot(values.mean(axis=0)[order], ranks, ".", color=look.ORANGE, markersize=3)
         if len(order) <= NAMED_ROWS:
             style.ticks(ax, "y", names[order], ranks, fontsize="x-small")
         style.titles(ax, y="Annotators, from the lowest mean to the highest")

@@ -4,8 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
+from bayescrowd.charts import look, requirements
 from bayescrowd.data.errors import quoted
-from bayescrowd.plots import requirements, style
+from bayescrowd.plots import style
 from bayescrowd.result.fit import Fit
 
 
@@ -35,11 +36,11 @@ def plot_population(
     mean, scale = requirements.draws(fit, f"{rate}_mean"), requirements.draws(fit, f"{rate}_scale")
     ax = style.axes(ax)
     alpha = float(np.clip(12 / len(mean) ** 0.5, 0.1, 0.8))
-    ax.scatter(mean, scale, 9, style.BLUE, alpha=alpha, linewidths=0, rasterized=True)
-    ax.scatter([], [], 12, style.BLUE, label="Posterior draws")
+    ax.scatter(mean, scale, 9, look.BLUE, alpha=alpha, linewidths=0, rasterized=True)
+    ax.scatter([], [], 12, look.BLUE, label="Posterior draws")
     if truth is not None:
-        ax.axvline(truth[0], color=style.RED, linewidth=1, label="Truth")
-        ax.axhline(truth[1], color=style.RED, linewidth=1)
+        ax.axvline(truth[0], color=look.RED, linewidth=1, label="Truth")
+        ax.axhline(truth[1], color=look.RED, linewidth=1)
     ax.set_yscale("log")
     low, high = ax.get_ylim()
     ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5) if high < 100 * low else (1,)))

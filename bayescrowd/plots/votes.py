@@ -6,12 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
+from bayescrowd.charts import look, requirements
 from bayescrowd.data import NO_GOLD, Labels
 from bayescrowd.data.errors import counted
 from bayescrowd.data.labels import Floats
 from bayescrowd.decisions.label_draws import probability_draws
 from bayescrowd.models.draws import interval_bounds
-from bayescrowd.plots import requirements, style
+from bayescrowd.plots import style
 from bayescrowd.result.fit import Fit
 
 LONGEST_PATTERN, DRAWS = 12, 400
@@ -41,7 +42,7 @@ def plot_vote_patterns(fit: Fit, *, most: int = 32, ax: Axes | None = None) -> A
     overruled = backed.max(axis=1) < probabilities.max(axis=1)
     target = np.ones_like(each) if data.n_classes == 2 else backed.argmax(axis=1)
     share, probability = votes[each, target] / data.labels_per_item, probabilities[each, target]
-    what = f"“{style.short(data.classes[1])}”" if data.n_classes == 2 else "the vote's winner"
+    what = f"“{look.short(data.classes[1])}”" if data.n_classes == 2 else "the vote's winner"
 
     names = _pattern_names(data)
     first, counts = np.unique(names, return_index=True, return_counts=True)[1:]
@@ -49,11 +50,11 @@ def plot_vote_patterns(fit: Fit, *, most: int = 32, ax: Axes | None = None) -> A
         ax = style.axes(ax, (6.4, 1.8 + 0.16 * len(first)))
         order = np.lexsort((probability[first], share[first]))
         shown, rows = first[order], np.arange(len(first), dtype=float)
-        ax.hlines(rows, share[shown], probability[shown], style.GREY, linewidth=0.5, alpha=0.5)
-        ax.scatter(share[shown], rows, 45, style.INK, marker="|", label="Share of the votes")
+        ax.hlines(rows, share[shown], probability[shown], look.GREY, linewidth=0.5, alpha=0.5)
+        ax.scatter(share[shown], rows, 45, look.INK, marker="|", label="Share of the votes")
         bounds = _intervals(fit, np.flatnonzero(keep)[shown], target[shown], probability[shown])
         if bounds is not None:
-            colours = np.where(overruled[shown], style.RED, style.BLUE).tolist()
+            colours = np.where(overruled[shown], look.RED, look.BLUE).tolist()
             ax.hlines(rows, bounds[0], bounds[1], colors=colours, linewidth=3, alpha=0.45)
         _dots(ax, probability[shown], rows, overruled[shown], s=18)
         ax.axvline(0.5, **style.GUIDE)
@@ -80,8 +81,8 @@ def plot_vote_patterns(fit: Fit, *, most: int = 32, ax: Axes | None = None) -> A
 
 def _dots(ax: Axes, x: Floats, y: Floats, overruled: NDArray[np.bool_], **marks: Any) -> None:
     for rows, colour, label in (
-        (~overruled, style.BLUE, AGREES),
-        (overruled, style.RED, OVERRULES),
+        (~overruled, look.BLUE, AGREES),
+        (overruled, look.RED, OVERRULES),
     ):
         ax.scatter(x[rows], y[rows], color=colour, linewidths=0, zorder=3, **marks)
         ax.scatter([], [], 18, colour, label=label)

@@ -1,12 +1,11 @@
 """The report on a fit of classes."""
 
 from collections import Counter
-from functools import partial
 
 import numpy as np
 
-from bayescrowd import plots
 from bayescrowd.calibration.census import LEAST_LABELS
+from bayescrowd.charts import annotators, items
 from bayescrowd.data import NO_GOLD
 from bayescrowd.data.errors import counted, quoted
 from bayescrowd.data.wording import about, percent, share
@@ -106,34 +105,34 @@ def _item_drawings(fit: Fit, confidence: float | None) -> list[Drawing]:
     commonest = ", ".join(f"{n:,} {quoted(label)}" for label, n in counts.most_common(5))
     level = sentences.USUAL_CONFIDENCE if confidence is None else confidence
     alt = f"Bar chart of items by label, split by confidence, beside the vote: {commonest}."
-    found: list[Drawing] = [(partial(plots.plot_labels, fit, confidence=level), alt)]
+    found: list[Drawing] = [(items.labels(fit, level), alt)]
     if fit.is_bayesian:
         rate = 1 - fit.items["confidence"].mean()
         alt = f"Line chart of expected errors, which rise to {rate:.1%} as more items are kept."
-        found.append((partial(plots.plot_trade_off, fit, confidence=confidence), alt))
+        found.append((items.trade_off(fit, confidence), alt))
     if "expected_grade" in fit.items:
         alt = "Items in order of expected grade, beside the plain mean of their grades."
-        found.append((partial(plots.plot_values, fit), alt))
+        found.append((items.values(fit), alt))
     if "difficulty" in fit.items:
         hardest = quoted(fit.items["difficulty"].idxmax())
         alt = f"The hardest items, with intervals, led by {hardest}."
-        found.append((partial(plots.plot_difficulty, fit, most=15), alt))
+        found.append((items.difficulty(fit, most=15), alt))
     return found
 
 
 def _annotator_drawings(fit: Fit) -> list[Drawing]:
     if "leniency" in fit.annotators:
         alt = "Each annotator's precision against their leniency. The best are high and near zero."
-        return [(partial(plots.plot_leniency, fit), alt)]
+        return [(annotators.leniency(fit), alt)]
     if "sensitivity" in fit.annotators:
         medians = fit.annotators[["sensitivity", "specificity"]].median()
         alt = (
             "Each annotator's sensitivity against specificity, with the line of guessing. "
             f"The medians are {medians.iloc[0]:.0%} and {medians.iloc[1]:.0%}."
         )
-        return [(partial(plots.plot_sensitivity_specificity, fit), alt)]
+        return [(annotators.sensitivity_specificity(fit), alt)]
     # A calibrated accuracy is the raw record itself, unless that is short.
     if fit.calibration and fit.data.labels_per_annotator.min() >= LEAST_LABELS:
         return []
     alt = "Each annotator's raw record beside their estimate, which pooling moves if it is short."
-    return [(partial(plots.plot_shrinkage, fit), alt)] if fit.is_bayesian else []
+    return [(annotators.shrinkage(fit), alt)] if fit.is_bayesian else []

@@ -1,8 +1,6 @@
 """The report on a fit of real-valued ratings."""
 
-from functools import partial
-
-from bayescrowd import plots
+from bayescrowd.charts import annotators, items
 from bayescrowd.data.errors import counted
 from bayescrowd.data.wording import percent
 from bayescrowd.report import sections as shared
@@ -23,7 +21,7 @@ def sections(fit: Fit, options: ReportOptions) -> list[Section]:
     return [
         _answer(fit),
         _items(fit),
-        shared.annotators(fit, COLUMNS, [(partial(plots.plot_bias, fit), alt)]),
+        shared.annotators(fit, COLUMNS, [(annotators.bias(fit), alt)]),
         shared.task(fit, options),
     ]
 
@@ -44,7 +42,7 @@ def _items(fit: Fit) -> Section:
         "items",
         fit,
         template="values",
-        figures=pictures([(partial(plots.plot_values, fit), alt)]),
+        figures=pictures([(items.values(fit), alt)]),
         rows=tables.values(fit),
         queue=shared.queue(fit),
     )

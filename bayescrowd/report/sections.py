@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayescrowd import plots
+from bayescrowd.charts import annotators as annotator_charts
+from bayescrowd.charts import checks as check_charts
+from bayescrowd.charts import task as task_charts
 from bayescrowd.data.errors import listed
 from bayescrowd.data.wording import share
 from bayescrowd.decisions.prevalence import prevalence
@@ -73,7 +74,7 @@ def annotators(fit: Fit, columns: Mapping[str, str], drawings: list[Drawing]) ->
         rows=tables.annotators(fit, columns),
         groups=[listed(group) for group in groups[:MOST_GROUPS]],
         n_groups=len(groups),
-        figures=pictures([(partial(plots.plot_accuracy, fit), alt), *drawings]),
+        figures=pictures([(annotator_charts.accuracy(fit), alt), *drawings]),
     )
 
 
@@ -86,10 +87,10 @@ def task(fit: Fit, options: ReportOptions) -> Section:
     drawings: list[Drawing] = []
     if "confused" in text:
         alt = f"Heat map of the crowd's labels for each true class. {text['confused']}"
-        drawings.append((partial(plots.plot_confusion, fit), alt))
+        drawings.append((task_charts.confusion(fit), alt))
     if "labels" in text:
         alt = f"Line chart of expected accuracy against labels an item. {text['labels']}"
-        drawings.append((partial(plots.plot_labels_needed, found), alt))
+        drawings.append((task_charts.labels_needed(found), alt))
     return section(
         "task",
         fit,
@@ -102,16 +103,16 @@ def task(fit: Fit, options: ReportOptions) -> Section:
 
 def checks(fit: Fit) -> Section:
     drawings: list[Drawing] = []
-    if "reliability" in fit.idata.children:
+    if check_charts.gold_bins(fit) is not None:
         alt = "Reliability diagram: how often hidden gold labels were met at each confidence."
-        drawings.append((partial(plots.plot_reliability, fit), alt))
+        drawings.append((check_charts.reliability(fit), alt))
     if "trace" in fit.groups:
         alt = "Line chart of the objective at each iteration, which levels off once it has settled."
-        drawings.append((partial(plots.plot_objective, fit), alt))
+        drawings.append((check_charts.objective(fit), alt))
     each = []
     for check in fit.checks:
         alt = f"{check.title}: observed counts against the model's intervals. {check.text}"
-        figures = pictures([] if check.table.empty else [(partial(plots.plot_check, check), alt)])
+        figures = pictures([] if check.table.empty else [(check_charts.predictive(check), alt)])
         each.append((check, figures, tables.check(fit, check.name, check.table)))
     converged = NOT_CONVERGED not in dict(fit.warnings)
     return section("checks", fit, checks=each, converged=converged, figures=pictures(drawings))

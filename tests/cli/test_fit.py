@@ -144,3 +144,13 @@ def test_auto_on_a_cluster_discounts_copies_as_one_process_does(run, tmp_path):
     found = pd.read_parquet(tmp_path / "out" / "items").set_index("item")
     expected = bc.fit(labels, method="approx", draws=20).items
     np.testing.assert_allclose(found["p_0"][expected.index], expected["p_0"], atol=1e-5)
+
+
+def test_a_fit_and_its_report_leave_the_slowest_imports_out(tmp_path):
+    words = "-X importtime -m bayescrowd fit --example dentists --draws 20 --method approx"
+    command = [sys.executable, *words.split(), "--out", tmp_path]
+    log = subprocess.run(command, check=True, capture_output=True, text=True).stderr
+    # A failed import is listed too, so a package shows by its submodules.
+    imported = {line.split("|")[-1].strip().rpartition(".")[0] for line in log.splitlines()}
+    assert "jinja2" in imported and (tmp_path / "report.html").exists()
+    assert not imported & {"matplotlib", "dask", "arviz_stats", "scipy.stats"}
