@@ -5,7 +5,7 @@ from importlib import import_module
 
 import typer
 
-from bayescrowd.cli.interpreter import for_a_command
+from bayescrowd.cli.interpreter import suit_one_command
 
 #: Each is a module here, with a function of the same name.
 COMMANDS = (
@@ -25,9 +25,9 @@ for _name in COMMANDS:
 
 def main() -> None:
     """Run a command. Bad input ends in one message and exit status 2."""
+    suit_one_command()
     try:
-        with for_a_command():
-            app()
+        app()
     except (ValueError, OSError) as error:
         from bayescrowd.data import DataError
 

@@ -3,13 +3,11 @@
 import atexit
 import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
 
 #: Imports make hundreds of thousands of objects that all stay, so collecting among them is wasted.
-OBJECTS_BETWEEN_COLLECTIONS = 200_000
+OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 class _WithoutDask(PathFinder):
@@ -20,25 +18,15 @@ class _WithoutDask(PathFinder):
         return None if fullname == "dask" else super().find_spec(fullname, path, target)
 
 
-@contextmanager
-def for_a_command() -> Iterator[None]:
+def suit_one_command() -> None:
     """Collect garbage seldom and not at exit, and hide Dask unless a scheduler is named.
 
-    Where Dask is installed, xarray imports all of it to read or write any file.
+    Where Dask is installed, xarray imports all of it to read or write any file. A process that
+    has imported either is some other program's, and is left as it is.
     """
-    thresholds = gc.get_threshold()
+    if {"dask", "xarray"} & sys.modules.keys():
+        return
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    # Once imported, xarray may remember that Dask is there.
-    is_early = not {"dask", "xarray"} & sys.modules.keys()
-    if is_early and not any(word.startswith("--scheduler") for word in sys.argv):
-        _swap_finder(PathFinder, _WithoutDask)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-        _swap_finder(_WithoutDask, PathFinder)
-
-
-def _swap_finder(old: Any, new: Any) -> None:
-    sys.meta_path[:] = [new if finder is old else finder for finder in sys.meta_path]
+    if not any(word.startswith("--scheduler") for word in sys.argv):
+        sys.meta_path[:] = [_WithoutDask if one is PathFinder else one for one in sys.meta_path]
