@@ -24,6 +24,7 @@ from bayescrowd.data import Labels
 from bayescrowd.data.errors import counted, listed
 from bayescrowd.data.labels import Floats
 from bayescrowd.data.notice import Notice
+from bayescrowd.diagnostics.meetings import meetings
 from bayescrowd.diagnostics.rings import find_rings
 
 Members = NDArray[np.integer]
@@ -144,21 +145,13 @@ def _pairs(data: Labels, annotators: Members) -> tuple[_Pairs, Floats]:
     keep &= data.item % -(-int(keep.sum()) // MOST_LABELS) == 0
     keep[1:] &= (data.item[1:] != data.item[:-1]) | (data.annotator[1:] != data.annotator[:-1])
     who, label = position[data.annotator[keep]], data.label[keep].astype(np.int64)
-    item = np.unique(data.item[keep], return_inverse=True)[1]
-    n_items = int(item.max(initial=0)) + 1
-
-    def marks(rows: Members, columns: Members, shape: tuple[int, int]) -> csr_array:
-        return csr_array((np.ones(len(rows), "f4"), (rows, columns)), shape)
-
-    said = marks(who * n_classes + label, item, (size * n_classes, n_items))
-    # How often the first annotator gives each label on the items that the second has too.
-    counts = (said @ marks(item, who, (n_items, size))).toarray().reshape(size, n_classes, size)
-    answers = marks(who, item * n_classes + label, (size, n_items * n_classes))
+    item = np.cumsum(np.diff(data.item[keep], prepend=data.item[keep][:1]) > 0)
+    counts, agreeing = meetings(item, who, label, size, n_classes)
     shared = counts.sum(axis=1, dtype=float)
     first, second = np.nonzero(np.triu(shared >= FEWEST_SHARED, 1))
     n = shared[first, second]
     own, other = counts[first, :, second] / n[:, None], counts[second, :, first] / n[:, None]
-    agreement = (answers @ answers.T).toarray()[first, second] / n
+    agreement = agreeing[first, second] / n
     spread = np.sqrt((1 - (own**2).sum(axis=1)) * (1 - (other**2).sum(axis=1)))
     # A nearly constant annotator has no correlation to speak of.
     varied = spread * n >= 10
