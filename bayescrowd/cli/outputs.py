@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bayescrowd.data import DataError
@@ -30,11 +31,13 @@ def check_folder(folder: Path) -> None:
 
 def write_outputs(fits: Mapping[str, Fit], folder: Path, *, report: bool) -> None:
     """Write every file, or none. Each fit goes to the subfolder of its key, which may be ""."""
-    with staged(folder) as stage:
+    with staged(folder) as stage, ThreadPoolExecutor(1) as beside:
         for name, fit in fits.items():
             (stage / name).mkdir(exist_ok=True)
-            write_csv(fit.items, stage / name / "items.csv")
+            # Arrow writes the text without the GIL, so a second core can do it meanwhile.
+            items = beside.submit(write_csv, fit.items.copy(deep=False), stage / name / "items.csv")
             write_all_but_items(fit, stage / name, report=report)
+            items.result()
         stale = [path for name in fits for path in leftovers(folder / name, stage / name)]
     for path in stale:
         path.unlink()
