@@ -2,6 +2,7 @@
 
 from bayescrowd.data.labels import Floats
 from bayescrowd.data.votes import label_counts
+from bayescrowd.decisions.remembered import remembered
 from bayescrowd.posterior.annotators import mean_confusion
 from bayescrowd.result.fit import Fit
 
@@ -11,6 +12,10 @@ OWN_LABELS = 5.0
 
 def annotator_confusion(fit: Fit) -> Floats:
     """Shape `(annotator, truth, label)`, with no label ruled out."""
+    return remembered(fit, "confusion", lambda: _confusion(fit)).copy()
+
+
+def _confusion(fit: Fit) -> Floats:
     own = mean_confusion(fit.posterior)
     if fit.calibration is None:
         return own

@@ -86,8 +86,8 @@ def _open_to_labels(fit: Fit) -> Floats:
 def _brier_gains(joint: Floats, confusion: Floats) -> Floats:
     """For `joint (outcome, class)` and `confusion (..., class, label)`, shape `(..., outcome)`."""
     squares = joint**2
-    after = ((squares @ confusion**2) / (joint @ confusion)).sum(axis=-1)
-    return np.maximum(after - squares.sum(axis=1) / joint.sum(axis=1), 0)
+    after = np.einsum("...k->...", (squares @ confusion**2) / (joint @ confusion))
+    return np.maximum(after - np.einsum("oc->o", squares) / np.einsum("oc->o", joint), 0)
 
 
 class RatingLearner:

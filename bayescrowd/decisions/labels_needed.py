@@ -15,6 +15,8 @@ from bayescrowd.result.fit import Fit
 
 SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 25)
 DRAWS, ITEMS_A_DRAW, LINK_DRAWS = 10, 150, 50
+#: Past this many classes, items and the link's draws are fewer in proportion, down to this share.
+MANY_CLASSES, LEAST_EFFORT = 20, 0.2
 
 
 def accuracy_by_labels(fit: Fit) -> pd.Series:
@@ -27,10 +29,10 @@ def accuracy_by_labels(fit: Fit) -> pd.Series:
     model, data = fit.require_posterior("the labels that an item needs"), fit.data
     rng = np.random.default_rng(fit.settings.seed)
     shares, longest = data.labels_per_annotator / data.n_labels, SIZES[-1]
-    annotators, labels = [], []
+    annotators, labels, n_items = [], [], _afforded(ITEMS_A_DRAW, data)
     for params in each_draw(fit.posterior, DRAWS):
-        picked = np.sort(rng.choice(data.n_annotators, (ITEMS_A_DRAW, longest), p=shares), axis=1)
-        item = np.arange(ITEMS_A_DRAW).repeat(longest)
+        picked = np.sort(rng.choice(data.n_annotators, (n_items, longest), p=shares), axis=1)
+        item = np.arange(n_items).repeat(longest)
         design = _like(data, item, picked.ravel(), np.zeros(picked.size))
         annotators.append(picked)
         labels.append(model.simulate(params, design, rng).labels.label.reshape(picked.shape))
@@ -38,17 +40,21 @@ def accuracy_by_labels(fit: Fit) -> pd.Series:
 
     # Every size takes the first labels of the same items, which keeps the curve smooth.
     turn = rng.random(label.shape).argsort(axis=1)
-    size, item, column = np.nonzero(turn < np.array(SIZES)[:, None, None])
+    known = _with_fewer_labels(fit, rng) if fit.calibration else np.zeros(0)
+    sizes = np.array(SIZES[max(0, len(known) - 1) :])
+    size, item, column = np.nonzero(turn < sizes[:, None, None])
     batch = _like(data, size * len(label) + item, annotator[item, column], label[item, column])
-    confidence = _scored(fit, batch).max(axis=1)
-    accuracy = confidence.reshape(len(SIZES), -1).mean(axis=1)
-    if fit.calibration:
-        known = _with_fewer_labels(fit, rng)
-        still_wrong = (1 - accuracy[len(known) :]) / max(1 - accuracy[len(known) - 1], 1e-9)
+    accuracy = _scored(fit, batch).max(axis=1).reshape(len(sizes), -1).mean(axis=1)
+    if len(known):
+        still_wrong = (1 - accuracy[1:]) / max(1 - accuracy[0], 1e-9)
         accuracy = np.append(known, 1 - (1 - known[-1]) * still_wrong)
     # A further label can always be ignored, so it never does harm.
     accuracy = np.maximum.accumulate(accuracy)
     return pd.Series(accuracy, pd.Index(SIZES, name="labels"), name="accuracy")
+
+
+def _afforded(usual: int, data: Labels) -> int:
+    return round(usual * min(1.0, max(LEAST_EFFORT, MANY_CLASSES / data.n_classes)))
 
 
 def _with_fewer_labels(fit: Fit, rng: np.random.Generator) -> Floats:
@@ -60,7 +66,7 @@ def _with_fewer_labels(fit: Fit, rng: np.random.Generator) -> Floats:
     data = fit.data.one_label_each()
     labelled = np.flatnonzero(data.labels_per_item)
     keep = np.zeros(data.n_items, bool)
-    keep[rng.permutation(labelled)[: DRAWS * ITEMS_A_DRAW]] = True
+    keep[rng.permutation(labelled)[: DRAWS * _afforded(ITEMS_A_DRAW, data)]] = True
     some, truth = data.take_items(keep), fit.probabilities[keep]
     sizes = np.array([n for n in SIZES if n <= round(data.n_labels / len(labelled))])
     shuffled = np.lexsort((rng.random(some.n_labels), some.item))
@@ -78,7 +84,8 @@ def _scored(fit: Fit, batch: Labels) -> Floats:
     first_stage = replace(fit.predictor, treatment=Treatment(fit.predictor.treatment.discount))
     probability = first_stage.probabilities(batch, draws=2 * DRAWS)
     evidence = fit.calibration.evidence(fit.predictor, batch, probability)
-    link = fit.calibration.coefficients(fit.predictor, evidence).thinned(LINK_DRAWS)
+    link = fit.calibration.coefficients(fit.predictor, evidence)
+    link = link.thinned(_afforded(LINK_DRAWS, batch))
     return mean_probabilities(link, replace(evidence, shares_repeats=False))
 
 

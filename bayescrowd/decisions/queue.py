@@ -24,6 +24,10 @@ WORTHWHILE = 0.01
 MOST_BUDGET = 1_000_000
 #: Each item is offered to this many of the best annotators who are still free.
 SHORTLIST = 48
+#: The queue is drawn from this many of the most doubtful items, and three for each label in it.
+CANDIDATES = 20_000
+#: A gain's cost grows with classes², so past this many both shrink, at most to this share.
+MANY_CLASSES, LEAST_EFFORT = 50, 0.2
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,6 +135,9 @@ class _Plan:
         self.beliefs: dict[int, Any] = {}
         self.asked: dict[int, list[int]] = defaultdict(list)
         self.load = np.zeros(len(crew.names), int)
+        n_classes = fit.data.n_classes if fit.has_classes else 1
+        effort = min(1.0, max(LEAST_EFFORT, (MANY_CLASSES / n_classes) ** 2))
+        self.shortlist, self.candidates = round(effort * SHORTLIST), round(effort * CANDIDATES)
 
     def fill(self, budget: int, cap: int, min_gain: float) -> None:
         heap = self._candidates(budget)
@@ -141,11 +148,13 @@ class _Plan:
             allowed[self.asked[item]] = False
             if not (free := allowed & (self.load < cap)).any():
                 continue
-            _, rank = self._best(item, belief, allowed)
+            worker, rank = self._best(item, belief, allowed)
             if heap and rank < -heap[0][0] * (1 - 1e-9):
                 heapq.heappush(heap, (-rank, len(self.asked[item]), item))
                 continue
-            worker, gain = self._best(item, belief, free)
+            gain = rank
+            if (free != allowed).any():
+                worker, gain = self._best(item, belief, free)
             if gain < min_gain:
                 continue
             self.rows.append((item, worker, gain))
@@ -160,7 +169,7 @@ class _Plan:
         return float(freshness(self.fit, n_labels))
 
     def _best(self, item: int, belief: Any, among: np.ndarray) -> tuple[int, float]:
-        workers = np.flatnonzero(among)[:SHORTLIST]
+        workers = np.flatnonzero(among)[: self.shortlist]
         gains = self.learner.gains(belief, self.crew.code[workers])
         return workers[gains.argmax()], float(self.weight[item] * self.fresh(item) * gains.max())
 
@@ -169,10 +178,10 @@ class _Plan:
         weight = self.weight * freshness(self.fit, self.fit.data.labels_per_item)
         doubt = weight * self.learner.doubt
         items = np.flatnonzero((self.weight > 0) & (self.crew.n_open(len(doubt)) > 0))
-        if len(items) > (most := 20_000 + 3 * budget):
+        if len(items) > (most := self.candidates + 3 * budget):
             items = items[np.argpartition(-doubt[items], most)[:most]]
         best = np.zeros(len(items))
-        for annotator in np.unique(self.crew.code[:SHORTLIST]):
+        for annotator in np.unique(self.crew.code[: self.shortlist]):
             best = np.maximum(best, self.learner.first_gains(items, annotator))
         gains = (best * weight[items]).tolist()
         heap = [(-gain, 0, item) for gain, item in zip(gains, items.tolist())]

@@ -1,5 +1,6 @@
 """How many labels are wrong, with an interval."""
 
+import hashlib
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from bayescrowd.calibration.census import by_draw
 from bayescrowd.data import NO_GOLD
 from bayescrowd.data.labels import Floats
 from bayescrowd.decisions.label_draws import probability_draws
+from bayescrowd.decisions.remembered import remembered
 from bayescrowd.models.draws import interval_bounds
 from bayescrowd.result.fit import Fit
 
@@ -38,6 +40,11 @@ def count_wrong(fit: Fit, choice: np.ndarray) -> Estimate:
     The mean is the sum of the items' own chances. The interval covers chance in each item, and
     whatever moves many items at once: doubt about the annotators, the model and the calibration.
     """
+    question = "wrong", hashlib.sha256(choice.astype(np.int32)).digest()
+    return remembered(fit, question, lambda: _count_wrong(fit, choice))
+
+
+def _count_wrong(fit: Fit, choice: np.ndarray) -> Estimate:
     chosen = np.flatnonzero((choice >= 0) & (fit.data.gold == NO_GOLD))
     gold = (choice >= 0) & (fit.data.gold != NO_GOLD)
     certain = int((choice[gold] != fit.data.gold[gold]).sum())

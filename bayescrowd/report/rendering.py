@@ -53,6 +53,7 @@ def _environment() -> jinja2.Environment:
         "cut": tables.cut,
         "n": "{:,}".format,
     }
+    environment.globals["zip"] = zip
     macros = environment.get_template("macros.html").module
     environment.globals |= {
         name: getattr(macros, name) for name in ("table", "pictures", "heading")

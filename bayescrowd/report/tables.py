@@ -35,6 +35,12 @@ class Table(NamedTuple):
     rows: list[tuple[Cell, ...]]
     total: int
 
+    @property
+    def kinds(self) -> list[str]:
+        """Each column's class in the style sheet."""
+        wordy = {"Reason": "prose", "Votes": "votes"}
+        return ["num" if n else wordy.get(name, "") for name, n in zip(self.headers, self.numeric)]
+
 
 def table(name: str, caption: str, columns: dict[str, list[Cell]], total: int = 0) -> Table:
     rows = list(zip(*columns.values()))
@@ -86,7 +92,7 @@ def items(fit: Fit, decided: Decisions | None, most: int = MOST_ROWS) -> Table:
         "Label": texts(rows["label"], "(none)", 40),
         "Confidence": shares(rows["confidence"]),
         "Majority": texts(rows["majority"], "(tie)", 40),
-        "Votes": [Cell(_votes(votes, data.classes)) for votes in data.votes[at]],
+        "Votes": [Cell(_votes(votes, data.classes)) for votes in data.votes[at].tolist()],
     }
     for name, header in (("difficulty", "Difficulty"), ("expected_grade", "Expected grade")):
         if name in rows:
@@ -103,10 +109,10 @@ def items(fit: Fit, decided: Decisions | None, most: int = MOST_ROWS) -> Table:
     return table("items", caption, columns, data.n_items)
 
 
-def _votes(votes: np.ndarray, classes: Sequence[str]) -> str:
-    order = np.argsort(-votes, kind="stable")[: np.count_nonzero(votes)]
+def _votes(votes: list[int], classes: Sequence[str]) -> str:
+    order = sorted((k for k, n in enumerate(votes) if n), key=lambda k: -votes[k])
     parts = [f"{cut(classes[k], 24)}\xa0×{votes[k]}" for k in order[:MOST_VOTES]]
-    rest = votes[order[MOST_VOTES:]].sum()
+    rest = sum(votes[k] for k in order[MOST_VOTES:])
     return ", ".join([*parts, f"{rest}\xa0more"] if rest else parts)
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import bayescrowd as bc
+from bayescrowd.decisions import queue
 from bayescrowd.posterior.annotators import mean_confusion
 from tests.crowds import crowd
 
@@ -124,3 +125,11 @@ def test_the_queue_beats_random_labels(quick):
 def test_bad_options_are_refused(fit, options):
     with pytest.raises(bc.DataError):
         bc.next_labels(fit, **{"budget": 5} | options)
+
+
+def test_the_shorter_search_among_many_classes_gains_nearly_as_much(quick, monkeypatch):
+    made = crowd(500, np.linspace(0.3, 0.8, 30), n_classes=120, per_item=3)
+    fit = quick(made.labels, "dawid-skene-em")
+    short = bc.next_labels(fit, 20).pairs
+    monkeypatch.setattr(queue, "LEAST_EFFORT", 1)
+    assert short["gain"].sum() > 0.9 * bc.next_labels(fit, 20).pairs["gain"].sum()

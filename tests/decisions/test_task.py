@@ -2,6 +2,7 @@
 
 import json
 
+import krippendorff
 import numpy as np
 import pandas as pd
 import pytest
@@ -62,10 +63,15 @@ def test_agreement_by_hand():
     assert found[:3] == pytest.approx((raw, chance, (raw - chance) / (1 - chance)))
 
 
-def test_alpha_of_a_sample_is_close(people, monkeypatch):
-    whole = class_agreement(people.labels)
+def test_alpha_of_classes_is_the_librarys(people):
+    theirs = krippendorff.alpha(value_counts=people.labels.votes, level_of_measurement="nominal")
+    assert class_agreement(people.labels).alpha == pytest.approx(theirs)
+
+
+def test_alpha_of_a_sample_of_ratings_is_close(people, monkeypatch):
+    whole = module.rating_agreement(people.labels)
     monkeypatch.setattr(module, "MOST_CELLS", 9 * 400)
-    sampled = class_agreement(people.labels)
+    sampled = module.rating_agreement(people.labels)
     assert (whole.alpha_items, sampled.alpha_items) == (600, 400)
     assert sampled.alpha == pytest.approx(whole.alpha, abs=0.05)
 
