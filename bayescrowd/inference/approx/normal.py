@@ -108,6 +108,8 @@ class NormalFamily:
         gap -= gap.mean(axis=1, keepdims=True)
         # Skill, bias and the rest are orthogonal, so the priors' covariance inverts by parts.
         ability, bias, residual = scales[0] ** 2 + scales[1] ** 2
+        # Dividing by less would blow rounding errors up into steps.
+        residual = max(residual, 1e-9)
         along = np.trace(gap) / (k - 1) * (np.eye(k) - 1 / k)[..., None]
         across = gap.mean(axis=0, keepdims=True)
         pull = along / (residual + (k - 1) * ability) + across / (residual + k * bias)
