@@ -7,6 +7,8 @@ likelihood `sum_c w[c] * prod_labels T[annotator, c, label]`. The gradient with 
 """
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,8 @@ from bayescrowd.kernels.tables import annotator_last, pack, pack_priors, softmax
 
 # Every factor is at most 1, so a sum above this has lost nothing that matters to underflow.
 UNDERFLOW = 1e-140
+#: A run of patterns has a posterior of about this many numbers, or as many as the table has.
+RUN_VALUES = 2_000_000
 
 
 class ExpectedCounts(NamedTuple):
@@ -46,6 +50,20 @@ def pattern_posterior(weights: Floats, table: Floats, patterns: Patterns) -> tup
         weights.astype(float), annotator_last(table), *patterns.arrays.values(), True
     )
     return loglik, posterior[:, : len(weights)]
+
+
+def posterior_in_runs(
+    weights: Floats, table: Floats, patterns: Patterns
+) -> Iterator[tuple[Patterns, Floats, Floats]]:
+    """Some patterns at a time, each with its `pattern_posterior`, for when components are many."""
+    table = annotator_last(table).transpose(2, 0, 1)
+    # Each run lays out the evidence and the table anew.
+    size = max(RUN_VALUES // len(weights), len(patterns.evidence), table.size // len(weights))
+    for low in range(0, max(1, len(patterns.count)), size):
+        at = slice(low, low + size)
+        start = patterns.start[low : low + size + 1]
+        run = replace(patterns, start=start, count=patterns.count[at], row=patterns.row[at])
+        yield run, *pattern_posterior(weights, table, run)
 
 
 @kernel

@@ -14,8 +14,15 @@ from bayescrowd.data import DataError, Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.kernels import mixture
 from bayescrowd.kernels.patterns import Patterns
-from bayescrowd.models.base import Simulation, draw_components, draw_rows
-from bayescrowd.models.draws import CONFUSION_DIMS, SAMPLE_DIMS, Params, each_draw, interval_bounds
+from bayescrowd.models.base import CELL_WORK, Simulation, draw_components, draw_rows
+from bayescrowd.models.draws import (
+    CONFUSION_DIMS,
+    ITEM_DRAWS,
+    SAMPLE_DIMS,
+    Params,
+    each_draw,
+    interval_bounds,
+)
 from bayescrowd.models.hierarchical import Hierarchical
 
 if TYPE_CHECKING:
@@ -88,19 +95,31 @@ class ItemResponse(Hierarchical):
         return super().graph_inputs(data) | {
             "difficulty_sd": self.difficulty_sd,
             "node_difficulty": on_truth,
-            "node_weight": _weights(self.grid),
+            "node_weight": node_weights(self.grid),
         }
 
     def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
         scale = self.difficulty_sd * rng.uniform(0.4, 0.8)
         return {**super().initial_values(data, rng), "difficulty_scale": scale}
 
+    def gradient_work(self, data: Labels) -> int:
+        """Each node repeats the sweep and the tables, at about half and a fifth of the price."""
+        k, nodes = data.n_classes, int(self.nodes)
+        cells = data.n_annotators * k**2
+        return data.n_labels * -(-k * nodes // 8) + (CELL_WORK + 2 * nodes) * cells
+
     def components(self, params: Params) -> tuple[Floats, Floats]:
         return _components(params, self.grid)
 
+    def pattern_posterior(self, params: Params, patterns: Patterns) -> tuple[Floats, Floats]:
+        of_class = np.eye(patterns.evidence.shape[1]).repeat(int(self.nodes), axis=0)
+        runs = mixture.posterior_in_runs(*self.components(params), patterns)
+        logliks, shares = zip(*((loglik, joint @ of_class) for _, loglik, joint in runs))
+        return np.concatenate(logliks), np.concatenate(shares)
+
     def average_confusion(self, params: Params) -> Floats:
         usual, ease, norm = _factors(params, self.grid)
-        weights = _weights(self.grid)
+        weights = node_weights(self.grid)
         hits, misses = (1 / norm) @ (ease * weights), (1 / norm) @ weights
         return usual * np.where(np.eye(hits.shape[1]), hits[..., None], misses[..., None])
 
@@ -116,9 +135,14 @@ class ItemResponse(Hierarchical):
     def summarise_items(self, posterior: xr.Dataset, data: Labels, interval: float) -> xr.Dataset:
         patterns = Patterns.of(data)
         mass = np.zeros((len(patterns.count), len(INTERVAL_GRID)))
-        for params in each_draw(posterior, INTERVAL_DRAWS):
-            joint = mixture.pattern_posterior(*_components(params, INTERVAL_GRID), patterns)[1]
-            mass += joint.reshape(len(mass), data.n_classes, -1).sum(axis=1)
+        # The fine grid costs four times what the usual one does.
+        n_draws = min(INTERVAL_DRAWS, -(-posterior.attrs.get(ITEM_DRAWS, 4 * INTERVAL_DRAWS) // 4))
+        for params in each_draw(posterior, n_draws):
+            done, components = 0, _components(params, INTERVAL_GRID)
+            for _, _, joint in mixture.posterior_in_runs(*components, patterns):
+                by_class = joint.reshape(len(joint), data.n_classes, len(INTERVAL_GRID))
+                mass[done : done + len(joint)] += by_class.sum(axis=1)
+                done += len(joint)
         mass /= mass.sum(axis=1, keepdims=True)
         low, high = (_quantile(mass, share) for share in interval_bounds(interval))
         columns = {
@@ -137,7 +161,8 @@ class ItemResponse(Hierarchical):
         return Simulation(design.with_labels(draw_rows(odds, (rows,), rng)), truth)
 
 
-def _weights(grid: Floats) -> Floats:
+def node_weights(grid: Floats) -> Floats:
+    """The share of items at each difficulty."""
     return softmax(-0.5 * grid**2)
 
 
@@ -153,7 +178,7 @@ def _components(params: Params, grid: Floats) -> tuple[Floats, Floats]:
     usual, ease, norm = _factors(params, grid)
     factor = np.where(np.eye(usual.shape[1])[:, None, :], ease[:, None], 1.0)
     table = usual[:, :, None, :] * factor / norm[..., None]
-    weights = np.outer(params["prevalence"], _weights(grid)).ravel()
+    weights = np.outer(params["prevalence"], node_weights(grid)).ravel()
     return weights, table.reshape(len(usual), len(weights), -1)
 
 

@@ -8,15 +8,17 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+import xarray as xr
 from scipy.special import ndtri, softmax
 
 from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
-from bayescrowd.kernels import hierarchy, minimax
+from bayescrowd.kernels import confusability, hierarchy, minimax, tables
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models.base import Simulation, draw_components, draw_rows
-from bayescrowd.models.draws import CONFUSION_DIMS, Params
+from bayescrowd.models.draws import CONFUSION_DIMS, ITEM_DRAWS, Params, each_draw
 from bayescrowd.models.hierarchical import Hierarchical
+from bayescrowd.models.nodes import normal_nodes
 
 if TYPE_CHECKING:
     import pymc as pm
@@ -81,33 +83,60 @@ class Minimax(Hierarchical):
     def n_values(self, data: Labels) -> int:
         return super().n_values(data) + data.n_items * data.n_classes
 
+    def gradient_work(self, data: Labels) -> int:
+        """A label is normalised over every label that it might have been, under each class."""
+        k = data.n_classes
+        return super().gradient_work(data) + data.n_labels * -(-k // 4) * k + 2 * data.n_items * k
+
     def components(self, params: Params) -> tuple[Floats, Floats]:
-        table, pull = self._factors(params, POSTERIOR_NODES)
+        table, pull = self._factors(params, _nodes(len(params["prevalence"]), POSTERIOR_NODES))
         cells = table[:, :, None, :] * pull / (table @ pull.T)[..., None]
         weights = params["prevalence"].repeat(len(pull)) / len(pull)
         return weights, cells.reshape(len(table), len(weights), -1)
 
     def average_confusion(self, params: Params) -> Floats:
-        table, pull = self._factors(params, AVERAGING_NODES)
+        nodes = normal_nodes(AVERAGING_NODES, params["expertise"].shape[2])
+        table, pull = self._factors(params, nodes)
         rows = table.reshape(-1, pull.shape[1])
         return table * ((1 / (rows @ pull.T)) @ pull).reshape(table.shape) / len(pull)
 
-    def _factors(self, params: Params, n_nodes: int) -> tuple[Floats, Floats]:
+    def _factors(self, params: Params, nodes: Floats) -> tuple[Floats, Floats]:
         """`exp(expertise)`, and `exp(confusability)` at equally likely nodes `(node, label)`."""
-        expertise = params["expertise"]
-        return np.exp(expertise), np.exp(self.item_sd * _nodes(expertise.shape[2], n_nodes))
+        return np.exp(params["expertise"]), np.exp(self.item_sd * nodes)
 
     def new_annotators(self, params: Params, n: int, rng: np.random.Generator) -> Params:
         expertise = {"expertise": self.new_logits(params, n, rng)}
         return expertise | {"confusion": self.average_confusion(expertise)}
 
     def class_posterior(self, params: Params, patterns: Patterns) -> Floats:
-        """Given the items' own confusability if the draw has it. Patterns are then unmerged."""
+        """Given the items' own confusability if the draw has it. Patterns are then unmerged.
+
+        A draw of the approximation has `item_sd` in its place, and integrates as its EM did.
+        """
+        if "item_sd" in params:
+            return self._integrated(params, patterns).posterior
         if "confusability" not in params:
             return super().class_posterior(params, patterns)
         return minimax.item_posterior(
             params["prevalence"], params["expertise"], params["confusability"], patterns
         )
+
+    def summarise_items(self, posterior: xr.Dataset, data: Labels, interval: float) -> xr.Dataset:
+        """The mean confusability, if the draws do not have it."""
+        if "confusability" in posterior:
+            return xr.Dataset()
+        patterns = Patterns.of(data)
+        # It varies little with the annotators, so it needs fewer draws than the classes do.
+        n_draws = -(-posterior.attrs.get(ITEM_DRAWS, 400) // 4)
+        total, count = np.zeros(()), 0
+        for params in each_draw(posterior, n_draws):
+            total, count = total + self._integrated(params, patterns).confusability, count + 1
+        means = (total / count).astype("f4")[patterns.of_item]
+        return xr.Dataset({"confusability": (("item", "label"), means)})
+
+    def _integrated(self, params: Params, patterns: Patterns) -> confusability.ByPattern:
+        table = tables.softmax(tables.annotator_last(params["expertise"])).transpose(2, 0, 1)
+        return confusability.by_pattern(params["prevalence"], table, self.item_sd, patterns)
 
     def simulate(self, params: Params, design: Labels, rng: np.random.Generator) -> Simulation:
         truth = draw_components(params["prevalence"], design, rng)

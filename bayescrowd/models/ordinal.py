@@ -141,18 +141,18 @@ class Ordinal(Model):
     def effect_sd(self) -> Floats:
         return np.array([self.precision_sd, self.leniency_sd, self.habit_sd])
 
-    def _log_medians(self, data: Labels) -> Floats:
+    def log_medians(self, n_classes: int) -> Floats:
         """Of a step and of the curve."""
-        return np.log([self.span / data.n_classes, self.span / data.n_classes**2])
+        return np.log([self.span / n_classes, self.span / n_classes**2])
 
     def graph_inputs(self, data: Labels) -> dict[str, Any]:
         order = np.arange(data.n_classes)
         return super().graph_inputs(data) | {
             "prevalence_count": np.full(data.n_classes, self.prevalence_count),
             "effect_sd": self.effect_sd,
-            "height": hierarchy.contrasts(_height(data.n_classes)[:, None].copy())[:, 0],
+            "height": hierarchy.contrasts(height(data.n_classes)[:, None].copy())[:, 0],
             "label_share": data.labels_per_annotator / data.n_labels,
-            "log_medians": self._log_medians(data),
+            "log_medians": self.log_medians(data.n_classes),
             "step_sd": self.step_sd,
             "popularity_sd": self.popularity_sd,
             "apart": order[:, None] - order,
@@ -163,7 +163,7 @@ class Ordinal(Model):
 
     def initial_values(self, data: Labels, rng: np.random.Generator) -> Mapping[str, Any]:
         n_annotators, n_classes = data.n_annotators, data.n_classes
-        step, curve = self._log_medians(data)
+        step, curve = self.log_medians(data.n_classes)
         return {
             "prevalence": rough_solution(data, rng)[0],
             "crowd_step_z": step + rng.uniform(0, 0.4, n_classes),
@@ -182,7 +182,7 @@ class Ordinal(Model):
     def new_annotators(self, params: Params, n: int, rng: np.random.Generator) -> Params:
         n_classes, scale = len(params["popularity"]), params["scale"]
         precision, leniency = rng.lognormal(0, scale[0], n), rng.normal(0, scale[1], n)
-        pull = params["popularity"] + np.outer(leniency, _height(n_classes))
+        pull = params["popularity"] + np.outer(leniency, height(n_classes))
         pull += rng.normal(0, scale[2], (n, n_classes))
         logit = pull[:, None, :] - precision[:, None, None] * params["distance"]
         return {"precision": precision, "leniency": leniency, "confusion": softmax(logit, axis=2)}
@@ -197,5 +197,6 @@ def grades(data: Labels) -> Floats:
     return values if np.isfinite(values).all() else np.arange(1.0, data.n_classes + 1)
 
 
-def _height(n_classes: int) -> Floats:
+def height(n_classes: int) -> Floats:
+    """How far up the scale each class is, from -1 to 1."""
     return np.linspace(-1, 1, n_classes)

@@ -23,8 +23,11 @@ from benchmarks.common import fit_alone
 from tests.crowds import crowd
 
 APPROX = Settings("approx", draws=50)
+MODELS = [bc.Hierarchical(), bc.DawidSkene(), bc.BetaBinomial(), bc.Minimax(), bc.ItemResponse()]
+#: The models that can learn that an annotator has the classes the wrong way round.
+reversible = pytest.mark.parametrize("model", MODELS, ids=lambda model: model.name)
 every_model = pytest.mark.parametrize(
-    "model", [bc.Hierarchical(), bc.DawidSkene(), bc.BetaBinomial()], ids=lambda model: model.name
+    "model", [*MODELS, bc.Ordinal()], ids=lambda model: model.name
 )
 
 
@@ -117,7 +120,7 @@ def test_intervals_cover_true_accuracy(model):
     assert 0.85 <= np.mean(inside) <= 0.96
 
 
-@every_model
+@reversible
 def test_it_is_marked_repeatable_and_scores_its_own_items(model):
     data = crowd(200, [0.6, 0.7, 0.8, 0.9, 0.2], per_item=4).labels
 
@@ -132,7 +135,7 @@ def test_it_is_marked_repeatable_and_scores_its_own_items(model):
     assert (fit.annotators["accuracy"] < 0.5).tolist() == [False] * 4 + [True]
 
 
-@every_model
+@reversible
 def test_gold_shows_that_a_crowd_is_the_wrong_way_round(model):
     labels, truth, _ = crowd(300, [0.15, 0.2, 0.25, 0.2, 0.1])
     gold = np.where(np.arange(300) < 150, truth, -1)
@@ -143,7 +146,7 @@ def test_gold_shows_that_a_crowd_is_the_wrong_way_round(model):
     assert (fit.probabilities.argmax(axis=1) == truth)[150:].mean() > 0.85
 
 
-@every_model
+@reversible
 def test_one_prolific_contrarian_does_not_turn_the_crowd_round(model):
     _, truth, frame = crowd(400, [0.02] + [0.75] * 6)
     frame = pd.concat([frame, *[frame[frame["annotator"] == "a0"]] * 7])
@@ -206,7 +209,10 @@ def test_scales_near_zero_leave_one_accuracy_for_each_annotator(small_crowd):
     ],
     ids=["tiny", "unanimous", "unused class", "one item", "no overlap"],
 )
-def test_degenerate_labels_give_finite_results(model, rows):
+def test_degenerate_labels_give_finite_results(model, rows, monkeypatch):
+    if model not in MODELS[:3]:
+        # Their rounds cost more, and such labels can keep EM moving to its limit.
+        monkeypatch.setattr(em, "MOST_ROUNDS", 40)
     data = bc.read(pd.DataFrame(rows, columns=["item", "annotator", "label"]), classes=[0, 1])
 
     fit = fit_alone(model, data, replace(APPROX, draws=5))

@@ -52,8 +52,17 @@ class Custom(bc.Hierarchical):
     pass
 
 
-@pytest.mark.parametrize("model", [bc.Minimax(), Custom()])
-def test_a_subclass_does_not_inherit_the_approximation(model, large):
+@pytest.mark.parametrize("model", [bc.Minimax(), bc.ItemResponse()], ids=lambda model: model.name)
+def test_item_effects_make_nuts_slow_sooner(model):
+    like_web, larger = sized(15_600, 177, 5), sized(90_000, 100, 4)
+
+    assert choose_method(model, like_web, Settings()) == "nuts"
+    assert choose_method(bc.Hierarchical(), larger, Settings()) == "nuts"
+    assert choose_method(model, larger, Settings()) == "approx"
+
+
+def test_a_subclass_does_not_inherit_the_approximation(large):
+    model = Custom()
     assert choose_method(model, large, Settings()) == "nuts"
     assert "may take long" in explain_choice(model, large, "auto")
     with pytest.raises(bc.DataError, match="--method approx does not serve"):

@@ -92,7 +92,7 @@ def test_many_items_are_sampled(fit, monkeypatch):
         ("hierarchical,majority", {}, "give --gold"),
         ("hierarchical,auto", {}, "give --gold"),
         ("hierarchical,weighted-vote", {"gold": {"i0": 1}}, "holds all gold back"),
-        ("hierarchical,minimax", {"method": "approx"}, "does not serve minimax"),
+        ("hierarchical,minimax", {"method": "point"}, "does not serve hierarchical"),
         ("hierarchical", {"draws": 5}, "Raise --draws"),
     ],
 )

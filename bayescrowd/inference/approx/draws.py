@@ -10,7 +10,6 @@ from bayescrowd.inference.sampler import Approximation, Draws
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.base import Model
 from bayescrowd.models.draws import ITEM_DRAWS, SAMPLE_DIMS
-from bayescrowd.models.hierarchical import EFFECTS
 
 #: Draws × annotators × classes² are held to this, as long as that leaves `FEWEST_DRAWS`.
 MOST_CELLS, FEWEST_DRAWS = 32_000_000, 48
@@ -22,7 +21,7 @@ def draw(
     model: Model, solution: Solution, data: Labels, settings: Settings, n_labels: int
 ) -> Draws:
     """The posterior that `solution` stands for. `data` may be a sample of the `n_labels` labels."""
-    posterior = model.complete(_draws(solution, data, settings), data)
+    posterior = model.complete(_draws(model, solution, data, settings), data)
     work = max(1, n_labels * data.n_classes)
     item_draws = min(max(MOST_ITEM_WORK // work, FEWEST_ITEM_DRAWS), MOST_ITEM_DRAWS)
     n_draws = posterior.sizes["chain"] * posterior.sizes["draw"]
@@ -32,7 +31,7 @@ def draw(
     )
 
 
-def _draws(solution: Solution, data: Labels, settings: Settings) -> xr.Dataset:
+def _draws(model: Model, solution: Solution, data: Labels, settings: Settings) -> xr.Dataset:
     rng = np.random.default_rng(settings.seed)
     affordable = max(MOST_CELLS // solution.confusion.size, FEWEST_DRAWS)
     shape = (settings.chains, min(settings.draws, -(-affordable // settings.chains)))
@@ -42,8 +41,8 @@ def _draws(solution: Solution, data: Labels, settings: Settings) -> xr.Dataset:
         "annotator": np.asarray(data.annotators),
         "truth": np.array(data.classes, dtype=object),
         "label": np.array(data.classes, dtype=object),
-        "effect": np.array(EFFECTS, dtype=object),
     }
+    coords["effect"] = np.array(model.graph_coords(data).get("effect", ()), dtype=object)
     prevalence = draw_dirichlet(np.tile(solution.prevalence, (*shape, 1)), rng)
     dims = solution.family.dims
     arrays = {

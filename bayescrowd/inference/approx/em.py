@@ -1,4 +1,4 @@
-"""Variational EM. It meets the labels only as sums over items, wherever those are held.
+"""Variational EM. It serves every model of classes, through that model's `Family`.
 
 Most families give the E step mean probabilities, as zero-order collapsed variational Bayes does.
 Mean field's geometric means count against classes with uncertain rows, so rare ones shrink.
@@ -6,18 +6,14 @@ Mean field's geometric means count against classes with uncertain rows, so rare 
 
 from collections.abc import Callable
 from copy import copy, deepcopy
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
+from bayescrowd.inference.approx.expectation import Expectation, Items
 from bayescrowd.inference.approx.family import Family, Kept, dirichlet_mean
-from bayescrowd.kernels.information import missing_information
-from bayescrowd.kernels.mixture import expected_counts
-from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models.orientation import renaming
 
 #: EM stops when no prevalence or confusion probability moves by more in one round.
@@ -26,29 +22,8 @@ TOLERANCE, MOST_ROUNDS = 2e-5, 1000
 PLAIN_ROUNDS, MOST_MOMENTUM = 4, 0.9
 #: The missing information changes slowly and costs more than a round, so it is measured seldom.
 MEASURE_EVERY = 8
-#: An annotator's share of information kept starts as the crowd's, with about ten labels' weight.
-POOLING, LEAST_KEPT = 2.0, 0.02
 #: The prevalence is tilted by this share, until two rounds add under 1% to its response.
 TILT, SETTLED, MOST_TILTED_ROUNDS = 0.002, 1.01, 60
-
-
-class Items(Protocol):
-    @property
-    def labels_per_annotator(self) -> NDArray[np.int64]: ...
-
-    def total[Sums: tuple[Any, ...]](self, sweep: Callable[..., Sums], *arguments: Floats) -> Sums:
-        """`sweep(*arguments, patterns)`, added up over all items."""
-
-
-@dataclass(frozen=True)
-class LocalItems:
-    """Items in this process."""
-
-    patterns: Patterns
-    labels_per_annotator: NDArray[np.int64]
-
-    def total[Sums: tuple[Any, ...]](self, sweep: Callable[..., Sums], *arguments: Floats) -> Sums:
-        return sweep(*arguments, self.patterns)
 
 
 class Solution(NamedTuple):
@@ -93,6 +68,10 @@ class _EM:
         self.ahead = (weights, table)
         self.rounds, self.streak = 0, -PLAIN_ROUNDS
 
+    @property
+    def expectation(self) -> Expectation:
+        return self.family if isinstance(self.family, Expectation) else Expectation()
+
     def converge(self, report: Callable[[float], None]) -> bool:
         least = 1.0
         while self.rounds < MOST_ROUNDS:
@@ -100,16 +79,17 @@ class _EM:
             self.step(measure=self.rounds % MEASURE_EVERY == 1)
             after = self.shares, self.confusion
             change = max(np.abs(new - old).max() for new, old in zip(after, before))
-            if change < TOLERANCE and self.rounds > 2:
+            if change < TOLERANCE and self.rounds > 2 + self.expectation.rough_rounds:
                 return True
             least = min(least, max(change, TOLERANCE))
             report(np.log(least) / np.log(TOLERANCE))
         return False
 
     def step(self, *, measure: bool = False) -> None:
-        self.counts = self.items.total(expected_counts, *self.ahead)
+        self.counts = self.expectation.counts(self.items, *self.ahead)
         if measure:
-            self.kept = self._information_kept()
+            hit_rate = np.einsum("jcc->jc", dirichlet_mean(self.confusion))
+            self.kept = self.expectation.kept(self.items, *self.ahead, hit_rate, self.counts.labels)
         shares = dirichlet_mean(self.prior + self.counts.components)
         confusion = self.family.update(self.counts.labels, self.kept)
         # Momentum starts again when it has carried the table against EM's own direction.
@@ -122,16 +102,6 @@ class _EM:
         )
         self.shares, self.confusion = shares, confusion
         self.rounds += 1
-
-    def _information_kept(self) -> Kept:
-        hit_rate = np.einsum("jcc->jc", dirichlet_mean(self.confusion))
-        missing = np.array(self.items.total(missing_information, *self.ahead, hit_rate))
-        hits = np.einsum("jcc->jc", self.counts.labels)
-        misses = self.counts.labels.sum(axis=2) - hits
-        complete = hits * (1 - hit_rate) ** 2 + misses * hit_rate**2
-        crowd = missing.sum(axis=1, keepdims=True) / (complete.sum(axis=0) + 1e-9)
-        lost = (missing + POOLING * crowd) / (complete + POOLING)
-        return Kept(*np.clip(1 - lost, LEAST_KEPT, 1))
 
 
 def _onward(old: Floats, new: Floats, momentum: float) -> Floats:

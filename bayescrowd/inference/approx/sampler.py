@@ -4,7 +4,8 @@ from functools import partial
 
 from bayescrowd.data import Labels
 from bayescrowd.inference.approx.draws import draw
-from bayescrowd.inference.approx.em import Items, LocalItems, solve
+from bayescrowd.inference.approx.em import solve
+from bayescrowd.inference.approx.expectation import Items, LocalItems
 from bayescrowd.inference.approx.registry import FAMILIES
 from bayescrowd.inference.progress import progress_bar
 from bayescrowd.inference.sampler import Draws, Sampler
