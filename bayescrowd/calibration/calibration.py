@@ -135,7 +135,7 @@ class Calibration:
             if evidence.classifier is not None:
                 first_stage = _without_classifier(first_stage, np.exp(evidence.classifier[item]))
                 pull += evidence.classifier[item, :, None]
-            pull = pull.reshape(len(rows) * k, -1).astype(np.float32)
+            pull = np.ascontiguousarray(pull.transpose(1, 0, 2), np.float32)
             shares = link.given_pull(first_stage, votes, pull) @ self.link.weights
             known = part.gold[item] != NO_GOLD
             shares[known] = np.eye(k)[part.gold[item][known]]

@@ -87,14 +87,15 @@ def take_census(
     typical, done = np.ones(data.n_items, bool) if sampled is None else sampled.is_typical, 0
     for part, chance in by_draw(link, evidence):
         means.append(_mean(chance))
-        is_class = draw_classes(chance, rng)[:, None] == np.arange(k, dtype=np.int16)[:, None]
+        is_class = draw_classes(chance, rng) == np.arange(k, dtype=np.int16)[:, None, None]
+        is_class = is_class.astype(np.float32)
         counted, done = typical[done : done + len(chance)], done + len(chance)
-        members += (is_class if counted.all() else is_class[counted]).sum(axis=0)
+        members += counted.astype(np.float32) @ is_class
         some = part.data
         present, row = np.unique(some.annotator * kinds + some.label % kinds, return_inverse=True)
-        cells = np.ones(len(row), np.float32), (row, some.item * k + some.label)
+        cells = np.ones(len(row), np.float32), (row, some.label * some.n_items + some.item)
         said = csr_array(cells, shape=(len(present), some.n_items * k))
-        counts[present] += said @ is_class.reshape(-1, n_draws).astype(np.float32)
+        counts[present] += said @ is_class.reshape(-1, n_draws)
     probability, right = np.concatenate(means), counts.reshape(data.n_annotators, kinds, n_draws)
 
     if sampled is not None:
@@ -116,12 +117,17 @@ def take_census(
             )
             exact[name], rates = _rates(right[:, c], trials, unseen.round().astype(int), rng)
             draws[name] = ("annotator", rates)
-    variables = {name: ((*SAMPLE_DIMS, dim), v.T[None]) for name, (dim, v) in draws.items()}
+    # Shares of a few labels take few values, so they are saved compressed.
+    encoding = {"zlib": bool(np.median(n + more) <= LEAST_LABELS)}
+    variables = {
+        name: xr.Variable((*SAMPLE_DIMS, dim), v.T[None], encoding=encoding)
+        for name, (dim, v) in draws.items()
+    }
     return Census(probability, xr.Dataset(variables, {"chain": [0], "draw": range(n_draws)}), exact)
 
 
 def _mean(chance: Singles) -> Floats:
-    mean = chance.mean(axis=2).astype(float)
+    mean = np.einsum("ics->ic", chance).astype(float, order="C")
     return mean / mean.sum(axis=1, keepdims=True)
 
 

@@ -24,6 +24,7 @@ from bayescrowd.calibration.shared_error import shared_error
 from bayescrowd.data import NO_GOLD, Labels
 from bayescrowd.data.errors import counted
 from bayescrowd.data.labels import Floats
+from bayescrowd.models.redrawn import cheap_draws
 from bayescrowd.posterior.predictor import Predictor
 
 #: So many gold items show how good the crowd is, even where they cannot tell annotators apart.
@@ -137,7 +138,8 @@ def _count_draws(data: Labels) -> int:
 
 def _share_sd(predictor: Predictor, data: Labels) -> Floats:
     some = data.take_items(np.arange(data.n_items) % -(-data.n_labels // SHARE_LABELS) == 0)
-    return np.std([p.mean(axis=0) for _, p in predictor.by_draw(some, SHARE_DRAWS)], axis=0)
+    draws = predictor.by_draw(some, min(SHARE_DRAWS, cheap_draws(data)))
+    return np.std([p.mean(axis=0) for _, p in draws], axis=0)
 
 
 def _some_items(data: Labels, sampled: census.Sampled | None, seed: int) -> NDArray[np.bool_]:

@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import cholesky, solve_triangular
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
@@ -29,6 +27,8 @@ class Gaussian(NamedTuple):
 
     def noise(self, z: Floats) -> Floats:
         """Standard normals `(parameter, draw)`, given this covariance."""
+        from scipy.linalg import solve_triangular
+
         noise = z * self.sd[:, None]
         noise[self.dense] = solve_triangular(self.root, z[self.dense])
         return SPREAD * noise
@@ -60,6 +60,9 @@ class Regression(NamedTuple):
         return float(self.worth @ fitted - z @ z / 2), gradient - z
 
     def mode(self, start: Floats) -> tuple[Floats, float]:
+        # Only gold needs it, and it is slow to import.
+        from scipy.optimize import minimize
+
         def cost(z: Floats) -> tuple[float, Floats]:
             value, gradient = self.log_density(z)
             return -value, -gradient
@@ -74,6 +77,8 @@ def approximate(problem: Regression, rng: np.random.Generator) -> tuple[Gaussian
     Covariance and evidence are Laplace's. The mean then moves to where the expected log posterior
     is highest, since draws around the mode are less sure than the gold warrants.
     """
+    from scipy.linalg import cholesky
+
     x, (offset,), (n, k) = problem.design, problem.offset, problem.offset.shape[1:]
     mode, height = problem.mode(np.zeros(x.shape[1]))
     chance = softmax(offset + (x @ mode).reshape(n, k), axis=1)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import coo_array, csr_array, hstack
 from scipy.special import softmax
 
 from bayescrowd.calibration.consensus import Consensus
@@ -39,6 +39,8 @@ STEEPEN = np.pi / 8
 FEATURE_FLOOR = 0.01
 #: A class under this probability takes no part in an item's mix-ups, which keeps the design sparse.
 LEAST_SHARE = 0.05
+#: Up to so many classes, the mix-ups are quicker as a dense product.
+MOST_DENSE_CLASSES = 16
 #: Gold is weighted within bands of confidence.
 GOLD_PER_BAND, MOST_BANDS = 25, 10
 #: The link learns from about this many gold items × classes, but from no fewer items than this.
@@ -65,25 +67,41 @@ class Coefficients(NamedTuple):
 
     def probabilities(self, evidence: Evidence) -> Singles:
         """Of each item's classes `(item, class, draw)`, whatever its gold."""
-        said = _said(evidence, len(self.personal)).astype(np.float32)
-        pull = said @ self.personal
+        data, n_columns = evidence.data, len(self.personal)
+        where = data.label.astype(np.int64) * data.n_items + data.item
+        cells = _worth(evidence).astype(np.float32), (where, evidence.column[data.annotator])
+        pull = coo_array(cells, (evidence.probability.size, n_columns)).tocsr() @ self.personal
+        pull = pull.reshape(data.n_classes, data.n_items, -1)
         if evidence.classifier is not None:
-            pull += evidence.classifier.reshape(-1, 1)
+            pull += evidence.classifier.T[..., None]
         return self.given_pull(evidence.probability, evidence.votes, pull)
 
     def given_pull(self, probability: Floats, votes: Floats, pull: Singles) -> Singles:
-        """The same, given the annotators' and classifier's terms `(item × class, draw)`."""
-        design, anchor = _design(self.consensus, probability, votes)
+        """The same, given the annotators' and classifier's terms `(class, item, draw)`.
+
+        This is `_design` times the coefficients, one class at a time.
+        """
+        p, k = np.asfortranarray(probability), probability.shape[1]
+        logs, q = _features(self.consensus, p, np.asfortranarray(votes))
+        a, by_class, b, v, d, mix_ups = np.split(self.shared, np.cumsum([1, k, 1, 1, k]))
+        mix_ups = mix_ups.reshape(k, k, -1)
         # Each draw picks its own scale's offset out of further columns.
-        offsets = _offsets(self.consensus, probability, anchor)
-        offsets = offsets.reshape(len(SCALES), -1).T.astype(np.float32)
-        pull += design.astype(np.float32) @ self.shared
-        pull += offsets @ (SCALES[:, None] == self.scale).astype(np.float32)
-        logit = pull.reshape(*probability.shape, -1)
-        logit -= logit.max(axis=1, keepdims=True)
-        odds = np.exp(logit, out=logit)
-        odds /= odds.sum(axis=1, keepdims=True)
-        return odds
+        picks = (SCALES[:, None] == self.scale).astype(np.float32)
+        columns = [*logs, np.ones(p.shape), *_offsets(self.consensus, p, q)]
+        slopes = np.stack(np.broadcast_arrays(a + by_class, b, v, d, *picks), axis=1)
+        likely = np.where(q > LEAST_SHARE, q, 0).astype(np.float32)
+        if k <= MOST_DENSE_CLASSES:
+            columns += [np.broadcast_to(share[:, None], p.shape) for share in likely.T]
+            slopes = np.concatenate([slopes, mix_ups.transpose(1, 0, 2)], axis=1)
+        else:
+            mixed = csr_array(likely) @ mix_ups.reshape(k, -1)
+            pull += mixed.reshape(len(p), k, -1).transpose(1, 0, 2)
+        features = np.stack([column.T for column in columns], axis=1, dtype=np.float32)
+        pull += features.transpose(0, 2, 1) @ slopes
+        pull -= pull.max(axis=0)
+        odds = np.exp(pull, out=pull)
+        odds /= odds.sum(axis=0)
+        return odds.transpose(1, 0, 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +181,7 @@ def fit_link(consensus: Consensus, evidence: Evidence, seed: int) -> Link:
 def regressions(consensus: Consensus, gold: Evidence) -> tuple[NDArray[np.intp], list[Regression]]:
     """The coefficients that these gold items bear on, and their regression at each scale."""
     design, anchor = _design(consensus, gold.probability, gold.votes)
-    design = hstack([design, _said(gold, len(gold.voice))], format="csr")
+    design = hstack([design, gold.said(_worth(gold), len(gold.voice))], format="csr")
     columns, worth = np.unique(design.indices), _gold_worth(gold.data.inclusion, anchor.max(axis=1))
     design, problems = design[:, columns], []
     for scale, offset in zip(SCALES, _offsets(consensus, gold.probability, anchor)):
@@ -186,11 +204,16 @@ def _n_shared(consensus: Consensus) -> int:
     return len(consensus.slips) * (len(consensus.slips) + 2) + 3
 
 
+def _features(consensus: Consensus, p: Floats, votes: Floats) -> tuple[list[Floats], Floats]:
+    """The centred logs `(item, class)` of the anchor, `p` and the votes, and the anchor itself."""
+    q = np.asfortranarray(consensus.anchor(p, votes))
+    logs = map(np.log, [q + FEATURE_FLOOR, p + FEATURE_FLOOR, votes + 1 / p.shape[1]])
+    return [log - log.mean(axis=1, keepdims=True) for log in logs], q
+
+
 def _design(consensus: Consensus, p: Floats, votes: Floats) -> tuple[csr_array, Floats]:
     """The design `(item × class, coefficient)` of all but the annotators, and the anchor."""
-    (n_items, k), q = p.shape, consensus.anchor(p, votes)
-    logs = np.log([q + FEATURE_FLOOR, p + FEATURE_FLOOR, votes + 1 / k])
-    of_q, of_p, of_votes = logs - logs.mean(axis=2, keepdims=True)
+    (n_items, k), ((of_q, of_p, of_votes), q) = p.shape, _features(consensus, p, votes)
     c = np.arange(k)
     values = np.stack([of_q, of_q, of_p, of_votes, np.ones(p.shape)], axis=2)
     columns = np.stack(np.broadcast_arrays(0, 1 + c, k + 1, k + 2, k + 3 + c), axis=1)
@@ -202,17 +225,18 @@ def _design(consensus: Consensus, p: Floats, votes: Floats) -> tuple[csr_array, 
     return slopes + csr_array((q[item, likely].repeat(k), where), shape), q
 
 
-def _said(evidence: Evidence, n_columns: int) -> csr_array:
+def _worth(evidence: Evidence) -> Floats:
+    """What each label's annotator's coefficient is multiplied by."""
     n_votes = np.maximum(evidence.votes.sum(axis=1), 1e-9)
-    return evidence.said(evidence.worth / np.sqrt(n_votes)[evidence.data.item], n_columns)
+    return evidence.worth / np.sqrt(n_votes)[evidence.data.item]
 
 
-def _offsets(consensus: Consensus, p: Floats, q: Floats) -> Floats:
-    """Shape `(scale, item, class)`."""
-    offsets = np.sqrt(1 + STEEPEN * SCALES**2)[:, None, None] * np.log(q + 1e-9)
-    offsets[0] = np.log(p + 1e-9)
+def _offsets(consensus: Consensus, p: Floats, q: Floats) -> list[Floats]:
+    """For each scale, shape `(item, class)`."""
+    log_q, steepness = np.log(q + 1e-9), np.sqrt(1 + STEEPEN * SCALES[1:] ** 2)
     # A log-normal factor of mean 1, so that doubt about a rare class's share does not raise it.
-    return offsets - consensus.class_sd**2 / 2
+    shift = consensus.class_sd**2 / 2
+    return [np.log(p + 1e-9) - shift, *(times * log_q - shift for times in steepness)]
 
 
 def _gold_worth(inclusion: Floats | None, confidence: Floats) -> Floats:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
@@ -35,22 +36,47 @@ def shared_error(posterior: xr.Dataset, data: Labels, source: NDArray[np.intp]) 
     data = data.take_items(np.arange(data.n_items) % step == 0).one_label_each()
     confusion, patterns = mean_confusion(posterior), Patterns.of(data)
     probability = pattern_posterior(mean_of(posterior, "prevalence"), confusion, patterns)[1]
-    weight = patterns.weight[data.annotator]
-    cells = data.item.astype(np.int64) * len(source) + source[data.annotator]
+    probability, k = probability[patterns.of_item], data.n_classes
+    # Each source's products with itself are taken off those of all the item's labels.
+    is_copy = (np.bincount(source)[source] > 1)[data.annotator]
+    copies, lone = data.take_rows(is_copy), data.take_rows(~is_copy)
+    cells = copies.item.astype(np.int64) * len(source) + source[copies.annotator]
     cells, cell = np.unique(cells, return_inverse=True)
+    weight, item = patterns.weight, cells // len(source)
+    spread = np.maximum(1 - np.einsum("jck,jck->jc", confusion, confusion), 0)
 
-    def over_pairs(values: Floats) -> Floats:
-        """For each item, the sum of the products of two different sources' values."""
-        each, item = np.bincount(cell, weight * values), cells // len(source)
-        return np.bincount(item, each, data.n_items) ** 2 - np.bincount(item, each**2, data.n_items)
+    by_item = _squares(data, data.item, data.n_items, weight, confusion, spread)
+    by_cell = _squares(copies, cell, len(cells), weight, confusion, spread)
+    # For a source of one annotator, they depend only on the annotator and the label.
+    own = 2 - 2 * confusion.transpose(0, 2, 1) - spread[:, None]
+    where = lone.item, lone.annotator * k + lone.label
+    said = csr_array((weight[lone.annotator] ** 2, where), (data.n_items, len(source) * k))
+    by_item[0] -= said @ own.reshape(-1, k)
+    by_item[1] -= said @ spread.repeat(k, axis=0)
+    np.subtract.at(by_item.transpose(1, 0, 2), item, by_cell.transpose(1, 0, 2))
 
-    excess, scale = np.zeros(data.n_items), 0.0
-    for truth in range(data.n_classes):
-        share, rows = probability[patterns.of_item, truth], confusion[:, truth]
-        for label in range(data.n_classes):
-            excess += share * over_pairs((data.label == label) - rows[data.annotator, label])
-        spread = np.sqrt(np.maximum(1 - (rows**2).sum(axis=1), 0))
-        scale += share @ over_pairs(spread[data.annotator])
+    excess, scale = np.einsum("ic,pic->pi", probability, by_item)
+    scale = scale.sum()
     if scale < 1e-9:
         return SharedError(0.0, 1.0)
     return SharedError(float(excess.sum() / scale), float(np.sqrt(excess @ excess) / scale))
+
+
+def _squares(
+    data: Labels,
+    group: NDArray[np.integer],
+    n_groups: int,
+    weight: Floats,
+    confusion: Floats,
+    spread: Floats,
+) -> Floats:
+    """The squares `(2, group, truth)` of each group's sums of residuals, and of their sds."""
+    k, worth = data.n_classes, weight[data.annotator]
+    members = csr_array((worth, (group, data.annotator)), (n_groups, data.n_annotators))
+    votes = np.bincount(group.astype(np.int64) * k + data.label, worth, n_groups * k)
+    squares = np.empty((2, n_groups, k))
+    for truth in range(k):
+        residual = votes.reshape(-1, k) - members @ confusion[:, truth]
+        squares[0, :, truth] = np.einsum("gk,gk->g", residual, residual)
+    squares[1] = (members @ np.sqrt(spread)) ** 2
+    return squares

@@ -5,6 +5,9 @@ import numpy as np
 from bayescrowd.data.labels import Floats
 from bayescrowd.kernels.simd import LANES, exp_in_place, kernel
 
+#: Tables are turned round so many annotators at a time, so that both sides stay in the cache.
+BLOCK = 64
+
 
 @kernel
 def softmax(logit: Floats) -> Floats:
@@ -42,10 +45,11 @@ def pack(values: Floats) -> Floats:
     n_components, n_classes, n_annotators = values.shape
     width = -(-n_components // LANES) * LANES
     table = np.ones((n_annotators, n_classes, width))
-    for c in range(n_components):
+    for low in range(0, n_annotators, BLOCK):
         for k in range(n_classes):
-            for j in range(n_annotators):
-                table[j, k, c] = values[c, k, j]
+            for c in range(n_components):
+                for j in range(np.uint64(low), np.uint64(min(low + BLOCK, n_annotators))):
+                    table[j, k, c] = values[c, k, j]
     return table.reshape(n_annotators * n_classes, width)
 
 
@@ -55,10 +59,11 @@ def unpack(table: Floats, n_components: int, n_classes: int) -> Floats:
     n_annotators = len(table) // n_classes
     cells = table.reshape(n_annotators, n_classes, table.shape[1])
     values = np.empty((n_components, n_classes, n_annotators))
-    for c in range(n_components):
+    for low in range(0, n_annotators, BLOCK):
         for k in range(n_classes):
-            for j in range(n_annotators):
-                values[c, k, j] = cells[j, k, c]
+            for c in range(n_components):
+                for j in range(np.uint64(low), np.uint64(min(low + BLOCK, n_annotators))):
+                    values[c, k, j] = cells[j, k, c]
     return values
 
 

@@ -1,12 +1,14 @@
 """Working with a posterior: single draws, intervals and the accuracies that follow from it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat
 
 import numpy as np
 import xarray as xr
 
 from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
+from bayescrowd.models.redrawn import redrawn, source_of
 
 #: One draw of a model's variables, by name.
 Params = Mapping[str, Floats]
@@ -18,13 +20,52 @@ ITEM_DRAWS = "item_draws"
 
 
 def each_draw(posterior: xr.Dataset, at_most: int | None = None) -> Iterator[Params]:
-    """The draws in order, chain by chain, or `at_most` of them evenly spaced."""
+    """The draws in order, chain by chain, or `at_most` of them evenly spaced.
+
+    Draws that have to be made again are independent, so the first ones serve.
+    """
     n_draws = posterior.sizes["draw"]
     total = posterior.sizes["chain"] * n_draws
-    arrays = {str(name): variable.to_numpy() for name, variable in posterior.data_vars.items()}
-    for index in np.linspace(0, total, min(total, at_most or total), endpoint=False):
+    chosen = np.linspace(0, total, min(total, at_most or total), endpoint=False).astype(int)
+    source, large = source_of(posterior), redrawn(posterior)
+    made: Iterable[Params] = repeat({})
+    if source is not None:
+        chosen = np.arange(len(chosen))
+        large = [name for name in large if name not in source.held]
+        made = source.some(len(chosen)) if large else made
+    arrays = {str(name): v.to_numpy() for name, v in posterior.items() if name not in large}
+    for index, fresh in zip(chosen, made):
         at = divmod(int(index), n_draws)
-        yield {name: np.array(array[at], dtype=float) for name, array in arrays.items()}
+        params = {name: np.array(fresh[name], dtype=float) for name in large}
+        for name, array in arrays.items():
+            # One that `with_mean_tables` has made the same in every draw is not copied.
+            is_fixed = array.strides[:2] == (0, 0) and array.ndim > 2
+            params[name] = np.array(array[at], dtype=float, copy=None if is_fixed else True)
+        yield params
+
+
+def with_mean_tables(posterior: xr.Dataset) -> xr.Dataset:
+    """With its mean in place of each draw of a variable that would have to be drawn again.
+
+    An annotator's mean table is the chance of their next label, with their own doubt summed out.
+    """
+    if (source := source_of(posterior)) is None:
+        return posterior
+    return _held_at(posterior, {name: source.mean(name) for name in redrawn(posterior)})
+
+
+def at_means(posterior: xr.Dataset) -> xr.Dataset:
+    """As `with_mean_tables`, with the other variables at their means too."""
+    small = posterior.drop_vars(redrawn(posterior))
+    means = {str(name): values.to_numpy().mean(axis=(0, 1)) for name, values in small.items()}
+    return _held_at(with_mean_tables(posterior), means)
+
+
+def _held_at(posterior: xr.Dataset, values: Params) -> xr.Dataset:
+    old = posterior.variables
+    return posterior.assign(
+        {n: (old[n].dims, np.broadcast_to(value, old[n].shape)) for n, value in values.items()}
+    )
 
 
 def interval_bounds(interval: float) -> tuple[float, float]:

@@ -7,7 +7,6 @@ them permuted. Every method asks the one rule here.
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from bayescrowd.data import NO_GOLD, Labels
 from bayescrowd.data.labels import Floats
@@ -28,6 +27,11 @@ def renaming(
     found, and gold can show that a whole crowd really has the classes the wrong way round.
     """
     crowd = np.tensordot(population_weights(data), confusion, axes=1)
+    if (crowd.max(axis=1) - np.diag(crowd)).sum() <= least_gain:
+        return None
+    # It is slow to import, and seldom needed.
+    from scipy.optimize import linear_sum_assignment
+
     rows, names = linear_sum_assignment(crowd, maximize=True)
     if crowd[rows, names].sum() <= np.trace(crowd) + least_gain:
         return None

@@ -19,7 +19,7 @@ from bayescrowd.diagnostics.dependence import Dependence, find_dependence
 from bayescrowd.diagnostics.gold_record import gold_columns
 from bayescrowd.io.gold import recoded
 from bayescrowd.models.base import Model, item_summary
-from bayescrowd.models.draws import CONFUSION_DIMS, SAMPLE_DIMS
+from bayescrowd.models.draws import CONFUSION_DIMS, SAMPLE_DIMS, with_mean_tables
 from bayescrowd.outcomes.base import Diagnosis, Findings, Outcome
 from bayescrowd.posterior.annotators import mean_confusion
 from bayescrowd.posterior.predictor import Predictor
@@ -81,7 +81,7 @@ class Classes(Outcome):
         if isinstance(model, Model):
             fitted = predictor.as_fitted(data)
             checks = predictive.run_checks(
-                model, posterior, fitted, found.settings, predictive.as_given
+                model, with_mean_tables(posterior), fitted, found.settings, predictive.as_given
             )
 
         if calibration:

@@ -10,6 +10,7 @@ from bayescrowd.inference.sampler import Draws
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.base import Model
 from bayescrowd.models.draws import SAMPLE_DIMS
+from bayescrowd.models.redrawn import source_of
 from bayescrowd.pipeline.recipe import Companion, Recipe
 from bayescrowd.posterior.predictor import Member, Predictor, Treatment
 
@@ -64,6 +65,8 @@ def predict_items(
 
 
 def _thinned(draws: Draws, about: int) -> xr.Dataset:
+    if source_of(draws.posterior) is not None:
+        return draws.posterior
     posterior = draws.posterior.drop_vars("accuracy")
     step = max(1, posterior.sizes["chain"] * posterior.sizes["draw"] // about)
     return posterior.isel(draw=slice(None, None, step)).copy(deep=True)

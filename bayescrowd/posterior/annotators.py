@@ -6,7 +6,8 @@ import xarray as xr
 from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.models.base import Estimator, Model
-from bayescrowd.models.draws import each_draw
+from bayescrowd.models.draws import each_draw, with_mean_tables
+from bayescrowd.models.redrawn import source_of
 
 # A point estimate can give a label no chance at all, and one such label would settle an item.
 SLIP = 1e-3
@@ -15,8 +16,10 @@ MOST_NEW_CELLS = 2_000_000
 
 def mean_of(posterior: xr.Dataset, name: str, draws: int = 400) -> Floats:
     """The posterior mean of one variable."""
+    if (source := source_of(one := posterior[[name]])) is not None:
+        return source.mean(name)
     total, count = np.zeros(()), 0
-    for params in each_draw(posterior[[name]], draws):
+    for params in each_draw(one, draws):
         total, count = total + params[name], count + 1
     return total / count
 
@@ -41,7 +44,7 @@ def newcomers(model: Estimator, posterior: xr.Dataset, seed: int, draws: int = 2
     shared = {name for name, values in posterior.items() if "annotator" not in values.dims}
     each = int(np.clip(MOST_NEW_CELLS // (draws * posterior.sizes["truth"] ** 2), 1, 20))
     found = []
-    for params in each_draw(posterior, draws):
+    for params in each_draw(with_mean_tables(posterior), draws):
         if not isinstance(model, Model):
             found.append(params["confusion"])
         elif shared == {"prevalence"}:

@@ -11,14 +11,18 @@ from numpy.typing import NDArray
 
 from bayescrowd.data import NO_GOLD, Labels
 from bayescrowd.data.labels import Floats
+from bayescrowd.kernels.doubt import softened
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.kernels.without_annotator import without_each_visit
 from bayescrowd.models.base import Estimator, Model
-from bayescrowd.models.draws import ITEM_DRAWS, Params, each_draw
+from bayescrowd.models.draws import ITEM_DRAWS, Params, at_means, each_draw
+from bayescrowd.models.redrawn import DOUBT, Source, source_of
 from bayescrowd.posterior.annotators import SLIP, mean_confusion, mean_of
 
 #: The most draws that predictions of held-out gold use.
 HELD_OUT_DRAWS = 400
+#: Where posterior means score the items, new annotators are drawn this many times.
+NEW_DRAWS = 100
 #: Probabilities for single labels are held for about this many labels × classes at a time.
 RUN_CELLS = 2_000_000
 
@@ -96,12 +100,12 @@ class Predictor:
         patterns = Patterns.of(self.as_fitted(data), merge=not by_item)
         average = np.zeros((len(patterns.count), data.n_classes))
         for member in self.members:
+            if (source := source_of(member.posterior)) is not None:
+                average += member.weight * self._at_means(member, source, data, patterns, draws)
+                continue
             usual = None if by_item else _bayesian(member).scoring_draws
             n_draws = draws or member.posterior.attrs.get(ITEM_DRAWS, usual)
-            total = np.zeros(average.shape)
-            for _, shares in self._by_pattern(member, data, patterns, n_draws):
-                total += shares
-            average += member.weight * total / total.sum(axis=1, keepdims=True)
+            average += member.weight * self._average(member, data, patterns, n_draws)
         return average[patterns.of_item]
 
     def by_draw(self, data: Labels, draws: int) -> Iterator[tuple[Params, Floats]]:
@@ -192,6 +196,24 @@ class Predictor:
                 else params[name][lender]
                 for name in personal
             }
+
+    def _average(
+        self, member: Member, data: Labels, patterns: Patterns, draws: int | None
+    ) -> Floats:
+        total = np.zeros((len(patterns.count), data.n_classes))
+        for _, shares in self._by_pattern(member, data, patterns, draws):
+            total += shares
+        return total / total.sum(axis=1, keepdims=True)
+
+    def _at_means(
+        self, member: Member, source: Source, data: Labels, patterns: Patterns, draws: int | None
+    ) -> Floats:
+        """What `_average` tends to, from one sweep with the means of a compact posterior."""
+        places = self.places(data)
+        n_draws = (draws or NEW_DRAWS) if (places >= len(self.annotators)).any() else 1
+        fixed = member._replace(posterior=at_means(member.posterior))
+        shares = self._average(fixed, data, patterns, n_draws)
+        return softened(shares, source.state[DOUBT].to_numpy(), places, patterns)
 
     def _by_pattern(
         self, member: Member, data: Labels, patterns: Patterns, draws: int | None

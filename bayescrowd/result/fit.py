@@ -38,7 +38,8 @@ class Fit(Records):
     summary : dict
         summary.json.
     idata : xarray.DataTree
-        For ArviZ. A point estimate has a `posterior` of one draw.
+        For ArviZ. A point estimate has a `posterior` of one draw. The large variables of a large
+        approximate posterior are drawn from the seed when they are first read.
     data : Labels
     model : Model or Baseline
         What `idata.posterior` is the posterior of.
@@ -145,7 +146,7 @@ class Fit(Records):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole fit as netCDF. If this fails, an earlier file at `path` stays."""
-        storage.save(self, self.idata, path)
+        storage.save(self, path)
 
     def with_log_likelihood(self) -> Self:
         """This fit with `idata.log_likelihood`, one value for each draw and item, for `az.loo`.

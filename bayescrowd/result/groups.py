@@ -12,6 +12,10 @@ from bayescrowd.result.records import Records
 
 
 def as_tree(records: Records) -> xr.DataTree:
+    return xr.DataTree.from_dict(as_groups(records))
+
+
+def as_groups(records: Records) -> dict[str, xr.Dataset]:
     groups = {
         **{name: member.posterior for name, member in by_group(records.predictor.members).items()},
         **records.groups,
@@ -22,7 +26,7 @@ def as_tree(records: Records) -> xr.DataTree:
         groups |= records.correction.groups()
     if records.checks:
         groups["checks"] = _stacked(records.checks)
-    return xr.DataTree.from_dict({name: named(g, records.data) for name, g in groups.items()})
+    return {name: named(group, records.data) for name, group in groups.items()}
 
 
 def by_group(members: Sequence[Member]) -> dict[str, Member]:

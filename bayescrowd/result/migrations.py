@@ -52,5 +52,10 @@ def _from_2(record: Json, groups: Groups) -> tuple[Json, Groups]:
     return record | absent | {"tempering": record["calibration"]}, groups
 
 
+def _from_3(record: Json, groups: Groups) -> tuple[Json, Groups]:
+    """Version 3 stored every draw, as version 4 does for a member that has no state."""
+    return record, groups
+
+
 #: The first takes version 1 to 2, and so on.
-MIGRATIONS = (_from_1, _from_2)
+MIGRATIONS = (_from_1, _from_2, _from_3)

@@ -22,13 +22,16 @@ from bayescrowd.diagnostics.convergence import Convergence
 from bayescrowd.diagnostics.dependence import Dependence
 from bayescrowd.diagnostics.predictive import Check
 from bayescrowd.diagnostics.trust import Trust
+from bayescrowd.inference.approx.compact import with_large
 from bayescrowd.inference.sampler import Approximation
 from bayescrowd.inference.settings import Settings
 from bayescrowd.io.staging import staged
+from bayescrowd.models.base import Model
+from bayescrowd.models.redrawn import redrawn, source_of
 from bayescrowd.posterior.predictor import Member, Predictor, Treatment
-from bayescrowd.result import custom_models
+from bayescrowd.result import custom_models, netcdf
 from bayescrowd.result.catalogue import describe, restore
-from bayescrowd.result.groups import check_table, group_name
+from bayescrowd.result.groups import as_groups, by_group, check_table, group_name
 from bayescrowd.result.migrations import MIGRATIONS, Groups, Json
 from bayescrowd.result.records import Records, Totals
 
@@ -52,23 +55,29 @@ _FLAT: dict[str, Callable[..., Any]] = {
     "convergence": Convergence,
     "trust": Trust,
 }
+#: It follows a member's group in the name of the group that stands for its large variables.
+_STATE = "_state"
 # HDF5 checks no text, and can hang on damage. So the file ends with this mark and the SHA-256
 # of all before it, which netCDF readers ignore.
 _MARK = b"bayescrowd sha256 "
 _SEAL_SIZE = len(_MARK) + hashlib.sha256().digest_size
 
 
-def save(records: Records, idata: xr.DataTree, path: str | os.PathLike[str]) -> None:
-    data, main, tree = records.data, records.predictor.main, idata.copy()
+def save(records: Records, path: str | os.PathLike[str]) -> None:
+    data, main, groups = records.data, records.predictor.main, as_groups(records)
     arrays = {name: (dims, getattr(data, name)) for name, dims in _ARRAYS.items()}
     arrays["discount"] = (("annotator_code",), records.predictor.treatment.discount)
-    tree["labels"] = xr.Dataset({name: a for name, a in arrays.items() if a[1] is not None})
+    groups["labels"] = xr.Dataset({name: a for name, a in arrays.items() if a[1] is not None})
     tables, notices = custom_models.in_place_of_code(main.model, main.posterior)
-    tree["posterior"] = tree["posterior"].to_dataset().assign(tables)
+    groups["posterior"] = groups["posterior"].assign(tables)
+    for name in by_group(records.predictor.members):
+        if (source := source_of(groups[name])) is not None:
+            groups[name] = groups[name].drop_vars(redrawn(groups[name]))
+            groups[name + _STATE] = source.state
     record = _as_json(records) | {"warnings": list(dict.fromkeys([*records.warnings, *notices]))}
-    tree.attrs = {"format_version": FORMAT_VERSION, "bayescrowd": json.dumps(record, default=plain)}
+    attrs = {"format_version": FORMAT_VERSION, "bayescrowd": json.dumps(record, default=plain)}
     # In memory first, because HDF5 does not fail cleanly on a full disk.
-    content = tree.to_netcdf(engine="h5netcdf")
+    content = netcdf.to_bytes(groups, attrs)
     path = Path(path)
     with staged(path.parent) as stage, (stage / path.name).open("wb") as file:
         file.writelines([content, _MARK, hashlib.sha256(content).digest()])
@@ -128,10 +137,13 @@ def _from_json(record: Json, groups: Groups) -> Records:
         notes=tuple(record["notes"]),
         source=record["source"],
     )
-    members = tuple(
-        Member(one["name"], restore(one["model"]), groups.pop(group_name(n)), one["weight"])
-        for n, one in enumerate(record["members"])
-    )
+    members = []
+    for n, one in enumerate(record["members"]):
+        model, posterior = restore(one["model"]), groups.pop(group_name(n))
+        if (state := groups.pop(group_name(n) + _STATE, None)) is not None:
+            assert isinstance(model, Model)
+            posterior = with_large(model, posterior, state, treatment.applied(data), settings.seed)
+        members.append(Member(one["name"], model, posterior, one["weight"]))
     cases = groups.pop("checks", xr.Dataset())
     return Records(
         name=record["name"],
@@ -139,7 +151,7 @@ def _from_json(record: Json, groups: Groups) -> Records:
         command=record["command"],
         data=data,
         identified=record["identified"],
-        predictor=Predictor.of(members, data, treatment, settings.seed),
+        predictor=Predictor.of(tuple(members), data, treatment, settings.seed),
         calibration=record["calibration"] and Calibration.restore(record["calibration"], groups),
         tempering=record["tempering"] and Tempering.restore(record["tempering"], groups),
         item_summary=items,

@@ -6,11 +6,13 @@ Run it once for each new version. The files of earlier versions never change.
 import json
 import warnings
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
 import bayescrowd as bc
+from bayescrowd.inference.approx import draws
 from bayescrowd.result.catalogue import ESTIMATORS
 from bayescrowd.result.storage import FORMAT_VERSION, plain
 from tests.crowds import crowd
@@ -77,6 +79,24 @@ def fits():
     gold["inclusion"] = np.linspace(0.2, 0.8, 25)
     repeated = pd.concat([made.frame, made.frame[:9]])
     yield "auto-audited", bc.fit(repeated, method="approx", gold=gold, **quick)
+    yield from compact_fits()
+
+
+def compact_fits():
+    """Kept as a wide crowd is kept, though they are small."""
+    for name, n_classes in (("auto", 3), ("dawid-skene", 3), ("beta-binomial", 2)):
+        labels = crowd(24, [0.7, 0.8, 0.9, 0.85], n_classes).labels
+        with patch.object(draws, "MOST_STORED_CELLS", 0):
+            fit = bc.fit(labels, name, method="approx", gold={"i1": "1"}, draws=8, chains=2)
+        yield f"compact-{name}", fit
+
+
+def write(kind, fit, folder):
+    fit.save(folder / f"{kind}.nc")
+    record = contents(fit)
+    if fit.is_bayesian and not fit.model.numeric:
+        record["predicted"] = bc.predict(fit, fit.data)["confidence"].tolist()
+    (folder / f"{kind}.json").write_text(json.dumps(record, indent=1) + "\n")
 
 
 if __name__ == "__main__":
@@ -84,8 +104,4 @@ if __name__ == "__main__":
     folder = Path(__file__).with_name(f"format_{FORMAT_VERSION}")
     folder.mkdir()
     for kind, fit in fits():
-        fit.save(folder / f"{kind}.nc")
-        record = contents(fit)
-        if fit.is_bayesian and not fit.model.numeric:
-            record["predicted"] = bc.predict(fit, fit.data)["confidence"].tolist()
-        (folder / f"{kind}.json").write_text(json.dumps(record, indent=1) + "\n")
+        write(kind, fit, folder)

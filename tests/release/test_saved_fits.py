@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import bayescrowd as bc
+from bayescrowd.models.redrawn import redrawn
 from bayescrowd.result.catalogue import ESTIMATORS
 from bayescrowd.result.storage import FORMAT_VERSION
 from tests.release.make_saved_fits import contents, decisions
@@ -26,9 +27,15 @@ def test_a_saved_fit_opens_whole(path):
         if key == "prevalence":
             value = {name: pytest.approx(parts) for name, parts in value.items()}
         assert found["summary"][key] == value
+    made_again = {
+        f"{group}/{name}" for group, node in fit.idata.children.items() for name in redrawn(node)
+    }
+    assert bool(made_again) == path.stem.startswith("compact")
     for name, array in expected["arrays"].items():
+        # Draws that are made again in single precision round differently on another processor.
+        within = 1e-3 if name in made_again else 1e-8
         assert found["arrays"][name]["sizes"] == array["sizes"]
-        assert found["arrays"][name]["sums"] == pytest.approx(array["sums"], abs=1e-8)
+        assert found["arrays"][name]["sums"] == pytest.approx(array["sums"], abs=within)
     if "predicted" in expected:
         predicted = bc.predict(fit, fit.data)["confidence"].tolist()
         assert predicted == pytest.approx(expected["predicted"])

@@ -1,6 +1,6 @@
 """Dirichlet confusion rows, for Dawid and Skene's model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 import numpy as np
@@ -24,6 +24,22 @@ class DirichletFamily:
         self.rows = widened(self.prior, counts, kept.together)
         return dirichlet_mean(self.prior + counts)
 
+    def state(self) -> dict[str, Floats]:
+        mean = dirichlet_mean(self.rows).astype(np.float32)
+        return {"confusion": mean, "row_counts": self.rows.sum(axis=2).astype(np.float32)}
+
+    def resume(self, state: Mapping[str, Floats]) -> None:
+        self.rows = state["confusion"] * state["row_counts"].astype(float)[..., None]
+
+    def doubt(self) -> Floats:
+        return dirichlet_doubt(self.rows)
+
     def draws(self, prevalence: Floats, rng: np.random.Generator) -> Iterator[Params]:
         for _ in prevalence:
             yield {"confusion": draw_dirichlet(self.rows, rng)}
+
+
+def dirichlet_doubt(counts: Floats) -> Floats:
+    """Each share's variance over its mean's square."""
+    total = counts.sum(axis=-1, keepdims=True)
+    return (total - counts) / (counts * (total + 1))
