@@ -16,6 +16,8 @@ from bayescrowd.result.fit import Fit
 MOST_OUTCOMES = 64
 #: At 1, every gain would be 0 and there would be no order to ask in.
 MOST_OVERLAP = 0.9
+#: A typical newcomer is the mean over so many draws, or fewer if their tables pass so many cells.
+NEW_DRAWS, FEWEST_NEW_DRAWS, NEW_CELLS = 200, 20, 1_000_000
 
 
 def freshness(fit: Fit, n_labels: Any) -> Any:
@@ -37,7 +39,8 @@ class ClassLearner:
 
     def __init__(self, fit: Fit) -> None:
         self.fit, self.probability = fit, _open_to_labels(fit)
-        new = newcomers(fit.model, fit.posterior, fit.settings.seed).mean(axis=0, keepdims=True)
+        draws = int(np.clip(NEW_CELLS // fit.data.n_classes**2, FEWEST_NEW_DRAWS, NEW_DRAWS))
+        new = newcomers(fit.model, fit.posterior, fit.settings.seed, draws).mean(axis=0)[None]
         self.confusion = np.concatenate([annotator_confusion(fit), new])
         self.doubt = 1 - np.einsum("ic,ic->i", self.probability, self.probability)
         prevalence = mean_of(fit.posterior, "prevalence")

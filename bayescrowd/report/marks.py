@@ -16,7 +16,7 @@ MOST_ELEMENTS = 2000
 #: ColorBrewer's blues, from a share of 0 to one of 1.
 BLUES = ("f7fbff", "deebf7", "c6dbef", "9ecae1", "6baed6", "4292c6", "2171b5", "08519c", "08306b")
 #: A smaller share is shaded as 0 is.
-LEAST_SHADE = 0.005
+LEAST_SHADE = 0.01
 _BLUES = np.array([list(bytes.fromhex(colour)) for colour in BLUES])
 _DASHED = {"stroke": look.GREY, "stroke_dasharray": "3.7 1.6", "fill": "none"}
 

@@ -1,6 +1,5 @@
 """The sections that outcomes share. The templates only lay them out."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -34,7 +33,7 @@ class Card(NamedTuple):
 
 def answer(fit: Fit, headline: str, lines: list[str], cards: list[Card]) -> Section:
     """The opening, whose last card counts the verdicts."""
-    counts = Counter(fit.annotators["verdict"])
+    counts = sentences.verdict_counts(fit)
     people = Card(
         f"{counts[DROP]:,} of {fit.data.n_annotators:,}",
         "annotators to drop",
@@ -69,7 +68,7 @@ def annotators(fit: Fit, columns: Mapping[str, str], drawings: list[Drawing]) ->
     return section(
         "annotators",
         fit,
-        counts=Counter(judged["verdict"]),
+        counts=sentences.verdict_counts(fit),
         dropped_share=share(dropped, judged["n_labels"].sum()),
         rows=tables.annotators(fit, columns),
         groups=[listed(group) for group in groups[:MOST_GROUPS]],

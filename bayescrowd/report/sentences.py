@@ -66,8 +66,12 @@ def majority(fit: Fit) -> str:
     return f"{text}, and the vote is tied on {tied:,}." if tied else f"{text}."
 
 
+def verdict_counts(fit: Fit) -> Counter[str]:
+    return Counter(fit.annotators["verdict"].value_counts().to_dict())
+
+
 def annotators(fit: Fit) -> str:
-    counts = Counter(fit.annotators["verdict"])
+    counts = verdict_counts(fit)
     actions = ("to keep", "to review", "to drop", "unknown")
     parts = [f"{counts[v]:,} {action}" for v, action in zip(VERDICTS, actions) if counts[v]]
     return f"Annotators: {', '.join(parts)}."

@@ -145,7 +145,7 @@ def annotators(fit: Fit, further: Mapping[str, str]) -> Table:
     """
     judged, measure = fit.annotators, fit.outcome.measure
     badges = {DROP: "bad", REVIEW: "warn", KEEP: "good", UNKNOWN: "plain"}
-    urgency = judged["verdict"].map({verdict: at for at, verdict in enumerate(badges)})
+    urgency = pd.Categorical(judged["verdict"], list(badges)).codes
     rows = judged.iloc[np.lexsort((-judged["n_labels"], urgency))[:MOST_ROWS]]
     columns = {
         "Annotator": texts(rows.index),
