@@ -33,7 +33,10 @@ def confusion(fit: Fit, annotator: object = None) -> Chart:
         for (c, k), share in np.ndenumerate(table):
             colour = "white" if share > 0.55 else look.INK
             marks.append(Note(f"{share:.0%}", (k, c), (0, -3.3 * size), "center", colour, size))
-    classes = Axis(low=-0.5, high=len(table) - 0.5, names=Names.of(fit.data.classes, most=20))
+    names = Names.of(fit.data.classes, most=20)
+    # Slanted names would run into each other on so short a side.
+    names = names._replace(angle=90) if names.angle and len(names.texts) > 15 else names
+    classes = Axis(low=-0.5, high=len(table) - 0.5, names=names)
     x, y = (
         classes._replace(title="Label given"),
         classes._replace(title="True class", inverted=True),

@@ -121,6 +121,10 @@ def _elements(
         cell = np.ravel_multi_index(tuple(cells.T), (4096,) * len(lengths))
         _, first, group = np.unique(cell, return_index=True, return_inverse=True)
         rows, copies, step = rows[first], np.bincount(group, copies), step * 1.3
+    if isinstance(mark, Dots):
+        # Specks grow to cover the ground of those that they stand for.
+        size = table[rows, 2]
+        table[rows, 2] = np.maximum(size, np.minimum(size * np.sqrt(copies), step))
     colors = np.broadcast_to(mark.color, len(table))[rows].tolist()
     opacities = (1 - (1 - mark.alpha) ** copies).round(3).tolist()
     return zip(table[rows].tolist(), colors, [None if each == 1 else each for each in opacities])
