@@ -35,7 +35,8 @@ def write_outputs(fits: Mapping[str, Fit], folder: Path, *, report: bool) -> Non
         for name, fit in fits.items():
             (stage / name).mkdir(exist_ok=True)
             # Arrow writes the text without the GIL, so a second core can do it meanwhile.
-            items = beside.submit(write_csv, fit.items.copy(deep=False), stage / name / "items.csv")
+            table = fit.items.reset_index(allow_duplicates=True)
+            items = beside.submit(write_csv, table, stage / name / "items.csv")
             write_all_but_items(fit, stage / name, report=report)
             items.result()
         stale = [path for name in fits for path in leftovers(folder / name, stage / name)]
