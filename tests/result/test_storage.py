@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 
 import h5py
 import numpy as np
@@ -109,3 +110,10 @@ def test_an_id_that_could_not_be_saved_is_refused_before_fitting():
     frame = crowd(5, [0.8] * 3).frame.replace({"i2": "i\0two"})
     with pytest.raises(bc.DataError, match="NUL"):
         bc.read(frame)
+
+
+def test_saving_again_gives_the_same_bytes(fit, tmp_path):
+    fit.save(tmp_path / "first.nc")
+    time.sleep(1.1)  # HDF5 can stamp what it writes with the second.
+    fit.save(tmp_path / "second.nc")
+    assert (tmp_path / "first.nc").read_bytes() == (tmp_path / "second.nc").read_bytes()

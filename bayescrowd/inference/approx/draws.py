@@ -20,8 +20,8 @@ from bayescrowd.models.draws import ITEM_DRAWS, SAMPLE_DIMS
 MOST_CELLS, FEWEST_DRAWS = 32_000_000, 48
 #: The draws that score items are held likewise, by draws × labels × classes.
 MOST_ITEM_WORK, FEWEST_ITEM_DRAWS, MOST_ITEM_DRAWS = 400_000_000, 32, 400
-#: Tables of more cells than this are not stored draw by draw, and get fewer draws.
-MOST_STORED_CELLS, MOST_COMPACT_DRAWS = 4_000, 400
+#: Tables of more cells than this get fewer draws, which are not stored if they can be made again.
+MOST_STORED_CELLS, MOST_LARGE_DRAWS = 4_000, 400
 
 
 def draw(
@@ -30,13 +30,13 @@ def draw(
     """The posterior that `solution` stands for. `data` may be a sample of the `n_labels` labels."""
     family, cells = solution.family, solution.confusion.size
     affordable = max(MOST_CELLS // cells, FEWEST_DRAWS)
-    if cells > MOST_STORED_CELLS and isinstance(family, Resumable):
-        shape = _shape(min(affordable, MOST_COMPACT_DRAWS), settings)
+    is_large = cells > MOST_STORED_CELLS
+    shape = _shape(min(affordable, MOST_LARGE_DRAWS) if is_large else affordable, settings)
+    if is_large and isinstance(family, Resumable):
         posterior = compact(model, family, solution.prevalence, data, shape, settings.seed)
         # The posterior means score the items.
         posterior, item_draws = _labelled(posterior, _coords(model, data, shape)), 1
     else:
-        shape = _shape(affordable, settings)
         posterior = model.complete(_draws(model, solution, data, shape, settings.seed), data)
         work = max(1, n_labels * data.n_classes)
         item_draws = min(max(MOST_ITEM_WORK // work, FEWEST_ITEM_DRAWS), MOST_ITEM_DRAWS)

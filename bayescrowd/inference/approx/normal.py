@@ -86,7 +86,8 @@ class NormalFamily:
                 self.effects = self.effects.astype(np.float32)
             self.confusion = self._table()
         counts = np.ascontiguousarray(counts, self.effects.residual.dtype)
-        self.seen = seen = counts.sum(axis=1)
+        # The floor keeps single precision clear of subnormal numbers, which are slow.
+        self.seen = seen = counts.sum(axis=1) + 1e-10 * self.is_wide
         before = self.confusion
         for _ in range(self.steps):
             self._climb(counts, seen)
