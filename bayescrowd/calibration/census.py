@@ -12,12 +12,15 @@ from bayescrowd.calibration.evidence import Evidence
 from bayescrowd.calibration.link import Coefficients, Singles
 from bayescrowd.data import NO_GOLD, Labels
 from bayescrowd.data.labels import Floats
+from bayescrowd.models.base import draw_rows
 from bayescrowd.models.draws import SAMPLE_DIMS
 
 #: Items × classes × draws are held this many at a time, so that they stay in the processor's cache.
 CHUNK = 1_000_000
 #: An annotator with fewer labels is topped up to this many, from the population.
 LEAST_LABELS = 30
+#: From this many such annotators, their further labels are drawn from a table.
+LEAST_TABULATED = 10_000
 
 
 class Sampled(NamedTuple):
@@ -164,7 +167,33 @@ def _rates(
         expected + more * (expected + strength * usual.mean()) / (seen + strength)
     ) / np.maximum(seen + more, 1)
     few = more > 0
-    hits, total = right[few] + strength * usual, trials[few] + strength
-    further = rng.binomial(more[few, None], rng.beta(hits, total - hits))
+    further = _further(right[few], trials[few], more[few, None], strength * usual, strength, rng)
     shares[few] = (right[few] + further) / (trials[few] + more[few, None])
     return mean, shares
+
+
+def _further(
+    right: Singles,
+    trials: NDArray[np.number],
+    more: NDArray[np.int64],
+    prior_right: Floats,
+    prior_trials: float,
+    rng: np.random.Generator,
+) -> NDArray[np.integer]:
+    """Beta-binomial counts `(annotator, draw)` of the right labels among `more`."""
+    size = 1 + LEAST_LABELS
+    if len(right) < LEAST_TABULATED or max(trials.max(), more.max()) >= size:
+        hits, total = right + prior_right, trials + prior_trials
+        return rng.binomial(more, rng.beta(hits, total - hits))
+    # So many annotators have few different records, and each record's chances are worked out once.
+    record = (more * size + trials.astype(np.int32)) * size + right.astype(np.int32)
+    is_seen = np.bincount(record.ravel()) > 0
+    n, tried, hit = (
+        x[:, None, None] for x in np.unravel_index(np.flatnonzero(is_seen), [size] * 3)
+    )
+    a, x = hit + prior_right[:, None], np.arange(size)
+    b = tried + prior_trials - a
+    ratios = np.maximum(n - x, 0) * (a + x) / ((x + 1) * (b + np.maximum(n - x - 1, 0)))
+    chances = np.cumprod(np.insert(ratios[..., :-1], 0, 1, axis=2), axis=2)
+    rows = np.broadcast_arrays((np.cumsum(is_seen) - 1)[record], np.arange(len(prior_right)))
+    return draw_rows(chances, tuple(each.ravel() for each in rows), rng).reshape(record.shape)

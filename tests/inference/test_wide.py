@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+from scipy import stats
 
 import bayescrowd as bc
-from bayescrowd.inference.approx import Approx, draws, effects, em, normal
+from bayescrowd.inference.approx import Approx, draws, effects, em, noise, normal
 from bayescrowd.inference.approx.effects import Curvature, Effects, RoughCurvature
 from bayescrowd.models.redrawn import redrawn, source_of
 
@@ -151,6 +152,13 @@ def test_rough_steps_end_where_one_exact_step_does():
 
     np.testing.assert_allclose(at.shared, end.shared, atol=1e-6)
     np.testing.assert_allclose(rough.determined(), exact.determined(), rtol=0.03)
+
+
+@pytest.mark.parametrize("shape", [0.01, 0.5, 3.0, 4000.0])
+def test_single_precision_gammas_have_their_distribution(shape):
+    logs = noise.log_gamma(np.full((200, 500), shape, np.float32), np.random.default_rng(0))
+
+    assert stats.kstest(logs.ravel(), stats.loggamma(shape).cdf).pvalue > 0.01
 
 
 def test_many_small_matrices_give_what_one_does():

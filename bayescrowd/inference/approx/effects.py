@@ -9,15 +9,16 @@ labels keep all K coordinates, since the labels say nothing of their sum and it 
 Everything keeps the precision, single or double, of the tables that it is given.
 """
 
-import math
 from copy import copy
 from functools import cached_property
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from bayescrowd.data.labels import Floats
+from bayescrowd.inference.approx.noise import normal
+from bayescrowd.kernels.tables import softmax
 
 #: Up to this many rows, many small matrices are worked on entry by entry, and not one by one.
 MOST_BY_ENTRY = 9
@@ -70,6 +71,17 @@ def diagonal(cells: Floats) -> Floats:
 def row_sums(left: Floats, right: Floats) -> Floats:
     """The sums over labels of two tables' products, shape `(truth, 1, annotator)`."""
     return np.einsum("ckj,ckj->cj", left, right)[:, None]
+
+
+def label_shares(logits: NDArray[Any]) -> Floats:
+    """The softmax over labels. It may overwrite the logits."""
+    if logits.dtype != np.float32:
+        return softmax(logits)
+    logits -= logits.max(axis=1, keepdims=True)
+    # The floor keeps clear of subnormal numbers, which are slow.
+    table = np.exp(np.maximum(logits, -60, out=logits), out=logits)
+    table *= 1 / table.sum(axis=1, keepdims=True)
+    return table
 
 
 def _by_row(scale: Floats, n_classes: int) -> Floats:
@@ -185,12 +197,12 @@ class Curvature:
         """A departure from the mode, given that something else adds `offset` to the logits."""
         root, own, common = self._roots
         offset = offset.astype(own.dtype, copy=False)
-        noise = _normal(root.shape[1:], own.dtype, rng)
+        noise = normal(root.shape[1:], own.dtype, rng)
         noise -= np.einsum("lkj,lj->kj", root, self._to_shared(self.resist(offset)))
         shared = np.einsum("klj,lj->kj", root, noise)
-        residual = _normal(own.shape, own.dtype, rng)
+        residual = normal(own.shape, own.dtype, rng)
         residual *= own
-        residual += common * _normal((len(own), 1, own.shape[2]), own.dtype, rng)
+        residual += common * normal((len(own), 1, own.shape[2]), own.dtype, rng)
         moved = offset + self.scale[1] * shared[1:]
         diagonal(moved)[:] += self.scale[0] * shared[0]
         held = self.resist(moved)
@@ -253,16 +265,3 @@ def _inverse(matrices: Floats) -> Floats:
             factor, other[k] = other[k].copy(), 0
             other -= factor * row
     return matrices
-
-
-def _normal(shape: tuple[int, ...], dtype: DTypeLike, rng: np.random.Generator) -> Floats:
-    """Standard normals. In single precision, Box and Muller's way is several times as quick."""
-    if dtype != np.float32:
-        return rng.standard_normal(shape)
-    size = math.prod(shape)
-    radius, angle = pairs = rng.random((2, -(-size // 2)), np.float32)
-    length, turn = np.sqrt(-2 * np.log(1 - radius)), 2 * np.pi * angle
-    np.cos(turn, out=radius)
-    np.sin(turn, out=angle)
-    pairs *= length
-    return cast(Floats, pairs.ravel()[:size].reshape(shape))

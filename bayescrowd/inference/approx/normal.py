@@ -11,10 +11,10 @@ from bayescrowd.inference.approx.effects import (
     Effects,
     RoughCurvature,
     diagonal,
+    label_shares,
     row_sums,
 )
 from bayescrowd.inference.approx.family import Kept
-from bayescrowd.kernels.tables import softmax
 from bayescrowd.models.draws import CONFUSION_DIMS, Params
 from bayescrowd.models.hierarchical import Hierarchical
 
@@ -77,7 +77,7 @@ class NormalFamily:
     def _table(self) -> Floats:
         logits = self._logits()
         logits += self.lift
-        return _softmax(logits)
+        return label_shares(logits)
 
     def update(self, counts: Floats, kept: Kept) -> Floats:
         counts = counts.transpose(1, 2, 0)
@@ -249,7 +249,7 @@ class NormalFamily:
             crowd = pooled.draw(np.einsum("ckj,ckj->ck", share, own)[..., None] / rate, rng)
             own += mode
             own += crowd.logits(self.crowd_scale).astype(own.dtype)
-            confusion = _softmax(own)
+            confusion = label_shares(own)
             guesses = (Effects(*(rng.standard_normal(p.shape) for p in crowd)) for _ in range(2))
             crowd, _shift = self._divide(crowd, effects, scale, *guesses)
             whole = self.crowd.plus(crowd)
@@ -266,17 +266,6 @@ class NormalFamily:
                 "population": skill * np.eye(self.n_classes) + departure,
                 "confusion": np.maximum(confusion, 1e-30, out=confusion).transpose(2, 0, 1),
             }
-
-
-def _softmax(logits: Floats) -> Floats:
-    """Over labels. It may overwrite the logits."""
-    if logits.dtype != np.float32:
-        return softmax(logits)
-    logits -= logits.max(axis=1, keepdims=True)
-    table = np.exp(logits, out=logits)
-    table += 1e-30
-    table *= 1 / table.sum(axis=1, keepdims=True)
-    return table
 
 
 def _distance(table: Floats, other: Floats) -> float:
