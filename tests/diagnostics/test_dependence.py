@@ -168,3 +168,14 @@ def test_disagreeing_with_the_crowd_is_no_ring(make):
     assert not any(
         find_dependence(make(np.random.default_rng(seed)))[0].groups for seed in range(5)
     )
+
+
+def test_a_copy_of_a_busy_annotator_is_found_among_hundreds():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(4, size=20_000)
+    answers = np.stack([answer(truth, a, 4, rng) for a in rng.uniform(0.5, 0.9, 300)])
+    turn = rng.random(answers.shape) / rng.lognormal(0, 1, (300, 1))
+    answers[turn > np.partition(turn, 4, axis=0)[4]] = -1
+    source = np.argsort((answers >= 0).sum(axis=1))[250]
+    found, _ = find_dependence(as_labels(np.vstack([answers, answers[source]]), 4))
+    assert found.groups == [[str(source), "300"]]
