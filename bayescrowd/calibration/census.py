@@ -186,14 +186,15 @@ def _further(
         hits, total = right + prior_right, trials + prior_trials
         return rng.binomial(more, rng.beta(hits, total - hits))
     # So many annotators have few different records, and each record's chances are worked out once.
-    record = (more * size + trials.astype(np.int32)) * size + right.astype(np.int32)
-    is_seen = np.bincount(record.ravel()) > 0
-    n, tried, hit = (
-        x[:, None, None] for x in np.unravel_index(np.flatnonzero(is_seen), [size] * 3)
+    record = (more.astype(np.int32) * size + trials.astype(np.int32)) * size + right.astype(
+        np.int32
     )
-    a, x = hit + prior_right[:, None], np.arange(size)
-    b = tried + prior_trials - a
-    ratios = np.maximum(n - x, 0) * (a + x) / ((x + 1) * (b + np.maximum(n - x - 1, 0)))
-    chances = np.cumprod(np.insert(ratios[..., :-1], 0, 1, axis=2), axis=2)
-    rows = np.broadcast_arrays((np.cumsum(is_seen) - 1)[record], np.arange(len(prior_right)))
-    return draw_rows(chances, tuple(each.ravel() for each in rows), rng).reshape(record.shape)
+    is_seen = np.bincount(record.ravel()) > 0
+    n, tried, hit = (x[:, None] for x in np.unravel_index(np.flatnonzero(is_seen), [size] * 3))
+    places, x, found = np.cumsum(is_seen) - 1, np.arange(LEAST_LABELS), []
+    for prior, records in zip(prior_right, record.T):
+        a, b = hit + prior, tried - hit + prior_trials - prior
+        ratios = np.maximum(n - x, 0) * (a + x) / ((x + 1) * (b + np.maximum(n - x - 1, 0)))
+        chances = np.cumprod(np.insert(ratios, 0, 1, axis=1), axis=1)
+        found.append(draw_rows(chances, (places[records],), rng))
+    return np.stack(found, axis=1)
