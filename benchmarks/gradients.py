@@ -16,8 +16,7 @@ import pymc as pm
 import pytensor
 from pytensor.graph import rewrite_graph
 
-from bayescrowd.inference.nuts.compiled import compile_model
-from bayescrowd.inference.nuts.points import Layout
+from bayescrowd.inference.density.target import target_of
 from bayescrowd.models.registry import MODELS
 from benchmarks.commands import bayescrowd
 from benchmarks.common import DATA, ROOT, labels, show
@@ -28,8 +27,7 @@ CASES = (("minimax", "web"), ("hierarchical", "web"), ("beta-binomial", "rte"))
 def compare(name: str, set_name: str) -> dict[str, Any]:
     model, data, rng = MODELS[name](), labels(set_name), np.random.default_rng(0)
     ours = model.build(data)
-    layout = Layout(ours, model.initial_values(data, rng))
-    native = compile_model(ours, layout.free_shapes)
+    target = target_of(model, data, model.initial_values(data, rng), print)
 
     frame = data.to_frame()
     for column, order in ("item", data.items), ("annotator", data.annotators):
@@ -41,10 +39,10 @@ def compare(name: str, set_name: str) -> dict[str, Any]:
         plain = pm.compile(inputs, [logp, *pytensor.grad(logp, inputs)], mode="NUMBA")
     shared = [slot.data for slot in plain.input_storage[len(inputs) :]]
 
-    values = [np.asarray(rng.normal(0, 0.5, shape)) for shape in layout.free_shapes]
+    values = [np.asarray(rng.normal(0, 0.5, shape)) for shape in target.shapes.values()]
     point = np.concatenate([value.ravel() for value in values])
     # The bare compiled function, as nutpie would call it.
-    calls = partial(native.logp_and_gradient, point), partial(plain.vm.jit_fn, *values, *shared)
+    calls = partial(target.density(), point), partial(plain.vm.jit_fn, *values, *shared)
     found, expected = (np.concatenate([np.ravel(part) for part in call()]) for call in calls)
     # Taking turns shares any change in the machine's load between the two.
     rounds = [[timeit.timeit(call, number=10) / 10 for call in calls] for _ in range(30)]

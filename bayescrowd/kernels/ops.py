@@ -1,11 +1,7 @@
 """The kernels as PyTensor Ops. Importing this module imports PyTensor."""
 
-import hashlib
-import inspect
 from collections.abc import Callable, Sequence
 from functools import cache
-from importlib import import_module
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -17,24 +13,11 @@ from pytensor.link.numba.cache import compile_numba_function_src
 from pytensor.link.numba.dispatch.basic import numba_njit, register_funcify_default_op_cache_key
 
 from bayescrowd.kernels import hierarchy, simplex
+from bayescrowd.kernels.versions import source_version
 
 Tensor = Any
 
 _find = cache(resolve_name)
-
-
-@cache
-def _kernel_sources() -> bytes:
-    # All of them, because a kernel takes in constants and other kernels at any remove.
-    paths = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
-
-
-@cache
-def source_version(module: str) -> int:
-    """A number that changes with the source of the named module, or of any kernel."""
-    source = Path(inspect.getfile(import_module(module))).read_bytes()
-    return int.from_bytes(hashlib.sha256(_kernel_sources() + source).digest()[:7])
 
 
 class KernelOp(Op):

@@ -20,6 +20,10 @@ LANES = 4
 kernel: Callable[[Any], Any] = njit(cache=True, nogil=True, error_model="numpy")
 # For hot loops that allocate nothing: without the runtime, no array is reference-counted.
 loop: Callable[[Any], Any] = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+# For what only other kernels call. Without a way in from Python, it compiles in half the time.
+inner: Callable[[Any], Any] = njit(
+    error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
+)
 
 _DOUBLE = ir.DoubleType()
 _VECTOR = ir.VectorType(_DOUBLE, LANES)

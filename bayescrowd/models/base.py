@@ -17,6 +17,7 @@ from bayescrowd.data.labels import Floats
 from bayescrowd.data.notice import Notice
 from bayescrowd.kernels import mixture
 from bayescrowd.kernels.patterns import Patterns
+from bayescrowd.models.axes import as_dataset, class_coords
 from bayescrowd.models.draws import CONFUSION_DIMS, Params, each_draw, with_accuracy
 
 if TYPE_CHECKING:
@@ -201,7 +202,7 @@ class Model(Estimator, ABC):
         """`n` draws from the prior, laid out as a posterior of one chain."""
         import pymc as pm
 
-        from bayescrowd.models.graph import as_dataset, kept_variables
+        from bayescrowd.models.graph import kept_variables
 
         model = self.build(design)
         variables = kept_variables(model)
@@ -210,16 +211,7 @@ class Model(Estimator, ABC):
             variable.name: value[None] if n > 1 else value[None, None]
             for variable, value in zip(variables, values)
         }
-        return self.complete(as_dataset(draws, model), design)
-
-
-def class_coords(data: Labels) -> dict[str, Any]:
-    return {
-        "annotator": data.annotators,
-        "truth": data.classes,
-        "label": data.classes,
-        "contrast": range(data.n_classes - 1),
-    }
+        return self.complete(as_dataset(draws, model.named_vars_to_dims, model.coords), design)
 
 
 def item_summary(weights: Floats) -> xr.Dataset:
@@ -239,11 +231,15 @@ def draw_rows(
     table: Floats, rows: tuple[NDArray[np.integer], ...], rng: np.random.Generator
 ) -> NDArray[np.int32]:
     """One draw from each of the weight vectors `table[rows]`, without making that array."""
-    edges = table.cumsum(axis=-1).reshape(-1, table.shape[-1])
-    edges = np.ascontiguousarray((edges[:, :-1] / edges[:, -1:]).T)
-    row = np.ravel_multi_index(rows, table.shape[:-1])
-    uniform = rng.random(len(row))
+    weights, row = table.reshape(-1, table.shape[-1]), np.ravel_multi_index(rows, table.shape[:-1])
+    if 2 * len(row) < len(weights):
+        weights, row = weights.take(row, axis=0), np.arange(len(row))
+    size, edges = table.shape[-1], weights.cumsum(axis=1).ravel()
+    first = row * size
+    mark = rng.random(len(row)) * edges[first + (size - 1)]
     drawn = np.zeros(len(row), dtype=np.int32)
-    for edge in edges:
-        drawn += uniform >= edge[row]
-    return drawn
+    # Bisection for the number of edges up to the mark.
+    for power in reversed(range((size - 1).bit_length())):
+        edge = edges[first + np.minimum(drawn + (2**power - 1), size - 1)]
+        drawn += (edge <= mark) * np.int32(2**power)
+    return np.minimum(drawn, size - 1)

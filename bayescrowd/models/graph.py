@@ -5,14 +5,12 @@ compiled for a model serves every data set and every setting.
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
-import pandas as pd
 import pymc as pm
 import pytensor
 import pytensor.tensor as pt
-import xarray as xr
 from numpy.typing import NDArray
 from pymc.logprob.transforms import SimplexTransform
 
@@ -20,8 +18,15 @@ from bayescrowd.data import Labels
 from bayescrowd.kernels import mixture, ops
 from bayescrowd.kernels.ops import Tensor
 from bayescrowd.kernels.patterns import Patterns
-from bayescrowd.models.base import Model, class_coords
-from bayescrowd.models.draws import SAMPLE_DIMS
+from bayescrowd.models.axes import class_coords
+
+
+class BuiltIn(Protocol):
+    """A model that names what its graph reads."""
+
+    def graph_inputs(self, data: Labels) -> dict[str, Any]: ...
+
+    def graph_coords(self, data: Labels) -> dict[str, Any]: ...
 
 
 def new_model(data: Labels, *, items: bool = False) -> pm.Model:
@@ -30,12 +35,12 @@ def new_model(data: Labels, *, items: bool = False) -> pm.Model:
     return pm.Model(coords=coords, check_bounds=False)
 
 
-def model_of(model: Model, data: Labels) -> tuple[pm.Model, Callable[[str], Tensor]]:
+def model_of(model: BuiltIn, data: Labels) -> tuple[pm.Model, Callable[[str], Tensor]]:
     """An empty model with the axes of a built-in one, and its `settings`."""
     return pm.Model(coords=model.graph_coords(data), check_bounds=False), settings(model, data)
 
 
-def settings(model: Model, data: Labels) -> Callable[[str], Tensor]:
+def settings(model: BuiltIn, data: Labels) -> Callable[[str], Tensor]:
     """A function that puts one of the model's `graph_inputs` into the current graph, by name."""
     inputs = model.graph_inputs(data)
     return lambda name: pm.Data(name, np.asarray(inputs[name], dtype=float))
@@ -65,21 +70,6 @@ def observe_confusion(data: Labels, prevalence: Tensor, confusion: Tensor) -> Te
 def kept_variables(model: pm.Model) -> list[Tensor]:
     """The variables that go into the posterior."""
     return [v for v in (*model.free_RVs, *model.deterministics) if not v.name.endswith("_z")]
-
-
-def as_dataset(draws: Mapping[str, NDArray[Any]], model: pm.Model) -> xr.Dataset:
-    """Name the axes of arrays `(chain, draw, ...)` as the model names them."""
-    variables = {}
-    for name, values in draws.items():
-        unnamed = [f"{name}_dim_{axis}" for axis in range(values.ndim - 2)]
-        variables[name] = ((*SAMPLE_DIMS, *model.named_vars_to_dims.get(name, unnamed)), values)
-    dataset = xr.Dataset(variables)
-    return dataset.assign_coords(
-        {
-            dim: np.asarray(pd.Index(model.coords.get(dim) or range(size)))
-            for dim, size in dataset.sizes.items()
-        }
-    )
 
 
 class _Simplex(SimplexTransform):

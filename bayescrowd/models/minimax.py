@@ -44,6 +44,8 @@ class Minimax(Hierarchical):
     name: ClassVar[str] = "minimax"
     positive: ClassVar[tuple[str, ...]] = (*Hierarchical.positive, "item_sd")
 
+    # The prevalence trades off against every item's effect, and moves at half the others' pace.
+    least_depth: ClassVar[int] = 5
     scoring_draws: ClassVar[int | None] = 400
 
     item_sd: float = 0.4

@@ -20,10 +20,10 @@ from pytensor.tensor.random.basic import LaplaceRV
 from pytensor.tensor.random.op import RandomVariable
 
 import bayescrowd as bc
-from bayescrowd.inference.nuts import compiled
-from bayescrowd.inference.nuts.cache_key import identify
-from bayescrowd.inference.nuts.points import Layout
-from bayescrowd.kernels import ops
+from bayescrowd.inference.density import compiled
+from bayescrowd.inference.density.cache_key import identify
+from bayescrowd.inference.density.points import Layout
+from bayescrowd.kernels import ops, versions
 from bayescrowd.models import graph
 from bayescrowd.models.registry import MODELS
 from tests.crowds import crowd
@@ -287,8 +287,8 @@ def test_library_versions_are_in_the_key(library, monkeypatch):
 @pytest.mark.parametrize("edited", [graph.__file__, ops.simplex.__file__, compiled.__file__])
 def test_our_own_source_is_in_the_key(edited, monkeypatch):
     def fresh_key():
-        ops.source_version.cache_clear()
-        ops._kernel_sources.cache_clear()
+        versions.source_version.cache_clear()
+        versions.folder_version.cache_clear()
         return key(model)
 
     model = model_of(graph.dirichlet, "x", np.ones(3), None)
@@ -356,16 +356,16 @@ def test_compiled_code_has_its_own_bounds(cache):
         native = compiled.compile_model(model_of(interval, lower), [()])
         middle, slope = (lower + 10) / 2, (10 - lower) / 4
         expected = -(middle**2) / 2 + np.log(slope / np.sqrt(2 * np.pi))
-        assert native.logp_and_gradient(np.zeros(1))[0] == pytest.approx(expected)
-        assert native.density.cache_hits == hits
+        assert native(np.zeros(1))[0] == pytest.approx(expected)
+        assert native.function.cache_hits == hits
 
 
 @pytest.mark.slow
 def test_cached_code_reads_a_shared_variable_inside_a_logp_afresh(cache):
     for hits, centre in enumerate((-4.0, 4.0)):
         native = compiled.compile_model(model_of(custom_logp, pytensor.shared(centre)), [()])
-        assert native.logp_and_gradient(np.zeros(1))[1] == [centre]
-        assert native.density.cache_hits == hits
+        assert native(np.zeros(1))[1] == [centre]
+        assert native.function.cache_hits == hits
 
 
 @pytest.mark.slow
@@ -373,6 +373,6 @@ def test_a_model_without_a_key_is_compiled_each_time_and_leaves_no_file(cache):
     for slope in (-4.0, 4.0):
         with pm.Model() as model:
             pm.Potential("p", with_own_gradient(pm.Flat("x"), slope))
-        _, gradient = compiled.compile_model(model, [()]).logp_and_gradient(np.zeros(1))
+        _, gradient = compiled.compile_model(model, [()])(np.zeros(1))
         assert gradient == [slope]
     assert not list(cache.iterdir())

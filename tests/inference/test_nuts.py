@@ -1,6 +1,3 @@
-import os
-import subprocess
-import sys
 from dataclasses import dataclass, replace
 
 import arviz as az
@@ -10,9 +7,9 @@ import xarray as xr
 
 import bayescrowd as bc
 from bayescrowd.diagnostics.convergence import check_convergence
+from bayescrowd.inference.density.target import target_of
 from bayescrowd.inference.nuts import chains as nuts
-from bayescrowd.inference.nuts.compiled import compile_model
-from bayescrowd.inference.nuts.points import Layout
+from bayescrowd.inference.nuts.chain import Chain
 from bayescrowd.inference.sampler import Draws
 from bayescrowd.inference.settings import Settings
 from benchmarks.references import ANESTHESIA, dentist_differences
@@ -53,43 +50,13 @@ def test_draws_depend_on_the_seed_and_not_on_the_cores(small_crowd):
     assert not np.array_equal(draws(), draws(seed=1))
 
 
-def test_a_cold_and_a_warm_cache_give_the_same_draws(tmp_path):
-    script = (
-        "import bayescrowd as bc\n"
-        "from bayescrowd.inference import settings\n"
-        "from bayescrowd.inference.nuts import chains as nuts\n"
-        "quick = settings.Settings(draws=20, tune=20)\n"
-        "found = nuts.sample(bc.DawidSkene(), bc.example('dentists'), quick)\n"
-        "print(found.posterior['prevalence'].values.tobytes().hex())\n"
-    )
-    env = os.environ | {"BAYESCROWD_CACHE": str(tmp_path)}
-
-    def run():
-        draws = subprocess.check_output([sys.executable, "-c", script], env=env).split()[0]
-        return draws, {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.nbc")}
-
-    (cold, compiled), (warm, kept) = run(), run()
-    assert cold == warm
-    assert compiled and compiled == kept
-
-
-def test_one_compilation_serves_other_data_and_settings():
-    def name(model, data):
-        graph = model.build(data)
-        layout = Layout(graph, model.initial_values(data, np.random.default_rng(0)))
-        return compile_model(graph, layout.free_shapes).density.__name__
-
-    first = name(bc.Hierarchical(), crowd(20, [0.8] * 3).labels)
-    assert first == name(bc.Hierarchical(bias_sd=0.0), crowd(30, [0.8] * 7, 5).labels)
-
-
 def test_a_near_perfect_annotator_keeps_the_density_finite():
     model, data = bc.BetaBinomial(), bc.example("dentists")
-    graph, values = model.build(data), model.initial_values(data, np.random.default_rng(0))
-    layout = Layout(graph, values)
-    point = layout.point(values)
+    values = model.initial_values(data, np.random.default_rng(0))
+    target = target_of(model, data, values, None)
+    point = target.point(values)
     point[-1] = 100
-    density, gradient = compile_model(graph, layout.free_shapes).logp_and_gradient(point)
+    density, gradient = target.density()(point)
     assert np.isfinite([density, *gradient]).all()
 
 
@@ -113,8 +80,41 @@ def test_chains_that_start_mirrored_end_the_right_way_round():
     assert (posterior["accuracy"].mean("draw") > 0.7).all()
 
 
+@dataclass(frozen=True)
+class StartsNowhere(bc.BetaBinomial):
+    def initial_values(self, data, rng):
+        return super().initial_values(data, rng) | {"positive_rate": np.nan}
+
+
+def test_a_start_without_a_density_is_refused_in_plain_words():
+    with pytest.raises(bc.DataError, match="not finite where chains start"):
+        nuts.sample(StartsNowhere(), bc.example("dentists"), QUICK)
+
+
+@pytest.mark.parametrize("tune", [1, 5, 12])
+@pytest.mark.parametrize("model", ["hierarchical", "dawid-skene"])
+def test_any_length_of_warm_up_gives_draws(model, tune):
+    data = crowd(100, [0.8] * 25, per_item=4).labels
+    assert bc.fit(data, model, "nuts", draws=5, tune=tune).posterior.sizes["draw"] == 5
+
+
+def test_an_interrupt_stops_every_chain(small_crowd, monkeypatch):
+    def interrupt(self, run):
+        raise KeyboardInterrupt
+
+    made, advance = [], Chain.advance
+    monkeypatch.setattr(nuts._Runner, "_named", interrupt)
+    monkeypatch.setattr(
+        Chain, "advance", lambda *a, **k: made.append(run := advance(*a, **k)) or run
+    )
+    with pytest.raises(KeyboardInterrupt):
+        nuts.sample(bc.Hierarchical(), small_crowd.labels, Settings(draws=3000, cores=1))
+    assert sum(len(run.stats) == 3000 for run in made) == 1
+
+
 def test_divergent_chains_are_run_again_with_smaller_steps(small_crowd, monkeypatch):
     # Aiming at so low an acceptance rate makes the steps far too long.
+    monkeypatch.setattr(nuts, "prepared_start", lambda *_: None)
     monkeypatch.setattr(nuts, "TARGETS", (0.05,))
     stats = nuts.sample(bc.Hierarchical(), small_crowd.labels, QUICK).groups["sample_stats"]
     assert stats["diverging"].any()

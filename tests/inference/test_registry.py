@@ -8,6 +8,7 @@ import pymc as pm
 import pytest
 
 import bayescrowd as bc
+from bayescrowd.inference.density import compiled
 from bayescrowd.inference.nuts import chains, memory
 from bayescrowd.inference.registry import choose_sampler, explain_choice
 from bayescrowd.inference.settings import Settings
@@ -100,10 +101,10 @@ def test_nuts_refuses_draws_that_would_not_fit_in_memory():
     [
         (bc.Minimax(), 400_000, Settings("nuts")),
         (bc.Scalar(), 400_000, Settings("nuts", draws=1000)),
-        (bc.Minimax(), 30_000, Settings("nuts", tune=30_000)),
+        (bc.Minimax(), 30_000, Settings("nuts", draws=30_000)),
     ],
 )
-def test_effects_for_each_item_and_a_long_warm_up_count_too(model, n_labels, settings, monkeypatch):
+def test_effects_for_each_item_and_a_long_run_count_too(model, n_labels, settings, monkeypatch):
     monkeypatch.setattr(chains, "sample", lambda *_: pytest.fail("sampled"))
     with pytest.raises(bc.DataError, match="NUTS would keep"):
         fit_alone(model, sized(n_labels, 5, 2), settings)
@@ -121,6 +122,6 @@ class EffectForEachItem(bc.DawidSkene):
 
 def test_a_users_own_model_is_measured_by_its_graph(monkeypatch):
     monkeypatch.setattr(memory, "MOST_VALUES", 1_000_000)
-    monkeypatch.setattr(chains, "compile_model", lambda *_: pytest.fail("compiled"))
+    monkeypatch.setattr(compiled, "compile_model", lambda *_: pytest.fail("compiled"))
     with pytest.raises(bc.DataError, match="NUTS would keep"):
         fit_alone(EffectForEachItem(), sized(3000, 5, 2), Settings("nuts"))

@@ -15,7 +15,7 @@ from scipy.special import logsumexp
 import bayescrowd as bc
 from bayescrowd.calibration import census
 from bayescrowd.calibration.link import prior_link, regressions
-from bayescrowd.inference.nuts.points import INTERPRET
+from bayescrowd.inference.density.points import INTERPRET
 from tests.crowds import crowd
 
 pytestmark = pytest.mark.slow

@@ -9,8 +9,8 @@ import pytensor
 import pytest
 
 import bayescrowd as bc
-from bayescrowd.inference.nuts.compiled import compile_model
-from bayescrowd.inference.nuts.points import INTERPRET, Layout
+from bayescrowd.inference.density.points import INTERPRET
+from bayescrowd.inference.density.target import target_of
 from bayescrowd.models.registry import MODELS
 from tests.crowds import crowd
 
@@ -36,8 +36,7 @@ def test_density_and_gradient_equal_the_script(name, n_classes, monkeypatch):
     model, rng = MODELS[name](), np.random.default_rng(0)
     data, frame = labels_for(model, 2 if name == "beta-binomial" else n_classes)
     ours = model.build(data)
-    layout = Layout(ours, model.initial_values(data, rng))
-    native = compile_model(ours, layout.free_shapes)
+    target = target_of(model, data, model.initial_values(data, rng), None)
 
     monkeypatch.syspath_prepend(SCRIPTS)
     plain = runpy.run_path(str(SCRIPTS / f"{name.replace('-', '_')}.py"))["build"](frame)
@@ -47,8 +46,8 @@ def test_density_and_gradient_equal_the_script(name, n_classes, monkeypatch):
     oracle = pytensor.function(inputs, [logp, *pytensor.grad(logp, inputs)], mode=INTERPRET)
 
     for _ in range(3):
-        values = [rng.normal(0, 0.7, shape) for shape in layout.free_shapes]
-        density, gradient = native.logp_and_gradient(np.concatenate([np.ravel(v) for v in values]))
+        values = [rng.normal(0, 0.7, shape) for shape in target.shapes.values()]
+        density, gradient = target.density()(np.concatenate([np.ravel(v) for v in values]))
         expected, *parts = oracle(*values)
         np.testing.assert_allclose(density, expected, rtol=1e-10)
         expected_gradient = np.concatenate([part.ravel() for part in parts])

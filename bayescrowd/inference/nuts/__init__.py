@@ -1,1 +1,1 @@
-"""NUTS on a compiled density. Only `sampler` can be imported without PyMC."""
+"""NUTS, in coordinates that the approximate fit and a warm-up make nearly standard normal."""

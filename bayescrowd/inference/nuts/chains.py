@@ -1,65 +1,79 @@
-"""NUTS through nutpie, with chains run again if they diverge or end the wrong way round."""
+"""Chains side by side, each run again if it diverges or ends the wrong way round."""
 
+import os
 import threading
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
-import nutpie
-import pyarrow as pa
-import pymc as pm
 import xarray as xr
-from nutpie.compile_pymc import CompiledPyMCModel
+from threadpoolctl import threadpool_limits
 
-from bayescrowd.data import Labels
-from bayescrowd.data.labels import Floats
-from bayescrowd.inference.nuts.compiled import NativeModel, compile_model, keep_point
+from bayescrowd.data import DataError, Labels
+from bayescrowd.inference.density.target import Target, target_of
+from bayescrowd.inference.nuts.chain import Chain, Run
 from bayescrowd.inference.nuts.memory import check_memory
-from bayescrowd.inference.nuts.points import Layout
+from bayescrowd.inference.nuts.start import Start, plain_start, prepared_start
+from bayescrowd.inference.nuts.warm_up import short_warm_up, tune_step, warm_up
 from bayescrowd.inference.progress import progress_bar
 from bayescrowd.inference.sampler import Draws
 from bayescrowd.inference.settings import Settings
+from bayescrowd.kernels.nuts import STATS
 from bayescrowd.models.base import Model
 from bayescrowd.models.draws import SAMPLE_DIMS
-from bayescrowd.models.graph import as_dataset
 from bayescrowd.models.orientation import is_permuted
 
 #: The acceptance rate aimed at in the first run and in each retry. Higher means smaller steps.
 TARGETS = (0.8, 0.95, 0.99)
-STATS = ("diverging", "energy", "logp", "depth", "n_steps", "step_size", "mean_tree_accept")
-JITTER = 0.05
-
-
-class Chain(NamedTuple):
-    posterior: xr.Dataset
-    stats: xr.Dataset
+#: With fewer annotators their scales have long tails, which the approximate fit does not show.
+#: Chains then take the whole warm-up, and miss the acceptance rate of 1 by half as much.
+MANY_ANNOTATORS = 20
+#: The share of `tune` that a chain takes if the approximate fit has done most of the work.
+SHORT_SHARE = 0.16
+MOST_STARTS = 20
+_WHOLE = {"diverging": bool, "depth": np.uint64, "n_steps": np.uint64}
 
 
 def sample(model: Model, data: Labels, settings: Settings) -> Draws:
     """The posterior and the `sample_stats` of `model` on `data`."""
-    rng = np.random.default_rng(settings.seed)
-    with progress_bar(f"{model.name}: compiling", show=settings.progress) as update:
-        runner = _Runner.of(model, data, settings, rng)
-        chains: dict[int, Chain] = {}
-        pending = list(range(settings.chains))
+    # Sums that BLAS shares among threads round differently, and a chain magnifies any difference.
+    with (
+        progress_bar(f"{model.name}: preparing", show=settings.progress) as update,
+        threadpool_limits(1),
+    ):
+        runner = _Runner.of(model, data, settings)
+        chains = [runner.new_chain(runner.start) for _ in range(settings.chains)]
+        found: dict[int, tuple[xr.Dataset, xr.Dataset]] = {}
+        plans = dict.fromkeys(range(settings.chains), runner.first_plan)
         for attempt, target in enumerate(TARGETS):
             stage = f"{model.name}: {'retrying with smaller steps' if attempt else 'sampling'}"
-            runs = runner.run(len(pending), target, rng, lambda done, s=stage: update(s, done))
-            chains |= zip(pending, runs)
-            pending = [
-                number
-                for number in pending
-                if chains[number].stats["diverging"].any()
-                or is_permuted(chains[number].posterior, data)
-            ]
-            if not pending:
+            todo = [(chains[number], plan) for number, plan in plans.items()]
+            found |= zip(plans, runner.run(todo, target, partial(update, stage)))
+            plans = {}
+            for number, (posterior, stats) in found.items():
+                if is_permuted(posterior, data):
+                    chains[number], plans[number] = runner.new_chain(None), runner.whole_plan
+                elif stats["diverging"].any():
+                    plans[number] = _Plan(tune_step, runner.short_steps)
+            if not plans:
                 break
     posterior, stats = (
         xr.concat(parts, "chain").assign_coords(chain=range(settings.chains))
-        for parts in zip(*chains.values())
+        for parts in zip(*found.values())
     )
-    stats.attrs.update(inference_library="nutpie", target_accept=target)
+    stats.attrs.update(inference_library="bayescrowd", target_accept=target)
     return Draws(posterior, {"sample_stats": stats})
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """How a chain warms up, in how many steps, and what share of the usual misses it allows."""
+
+    warm_up: Callable[[Chain, int, float], None]
+    steps: int
+    misses: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -67,87 +81,76 @@ class _Runner:
     model: Model
     data: Labels
     settings: Settings
-    graph: pm.Model
-    layout: Layout
-    native: NativeModel
+    target: Target
+    start: Start | None
+    rng: np.random.Generator
+    stopped: threading.Event = field(default_factory=threading.Event)
 
     @classmethod
-    def of(
-        cls, model: Model, data: Labels, settings: Settings, rng: np.random.Generator
-    ) -> "_Runner":
-        graph = model.build(data)
-        start = model.initial_values(data, rng)
-        layout = Layout(graph, start)
-        # Only the graph knows the size of a user's own model.
-        point = layout.point(start)
-        kept = sum(values.size for values in layout.variables(point[None]).values())
-        check_memory(max(len(point), kept), data, settings)
-        return cls(model, data, settings, graph, layout, compile_model(graph, layout.free_shapes))
+    def of(cls, model: Model, data: Labels, settings: Settings) -> "_Runner":
+        rng = np.random.default_rng(settings.seed)
+        example = model.initial_values(data, rng)
+        check = partial(check_memory, data=data, settings=settings)
+        target = target_of(model, data, example, check)
+        return cls(model, data, settings, target, prepared_start(model, data, target, example), rng)
+
+    @property
+    def short_steps(self) -> int:
+        return max(1, round(SHORT_SHARE * self.settings.tune))
+
+    @property
+    def whole_plan(self) -> _Plan:
+        return _Plan(warm_up, self.settings.tune)
+
+    @property
+    def first_plan(self) -> _Plan:
+        if self.start is None:
+            return self.whole_plan
+        if self.data.n_annotators < MANY_ANNOTATORS:
+            return _Plan(warm_up, self.settings.tune, misses=0.5)
+        return _Plan(short_warm_up, self.short_steps)
+
+    def new_chain(self, start: Start | None) -> Chain:
+        """From the approximate fit or, without a `start`, from the model's own initial values."""
+        for _ in range(MOST_STARTS):
+            (rng,) = self.rng.spawn(1)
+            own = start or plain_start(self.target, self.model.initial_values(self.data, rng))
+            chain = Chain(self.target.density(), own.linear, own.centring, rng)
+            chain.least_depth = max(self.model.least_depth, own.least_depth)
+            if chain.scatter(own.spread):
+                return chain
+        raise DataError(
+            f"{self.data.source}: the log density of {self.model.name} or its gradient is not "
+            "finite where chains start. Check its priors, or define initial_values."
+        )
 
     def run(
-        self, n_chains: int, target: float, rng: np.random.Generator, update: Any
-    ) -> list[Chain]:
-        total = n_chains * (self.settings.tune + self.settings.draws)
-        # Not blocking, because a blocking nutpie answers Ctrl-C with a partial trace.
-        running = nutpie.sample(
-            self._for_nutpie(),
-            draws=self.settings.draws,
-            tune=self.settings.tune,
-            chains=n_chains,
-            cores=self.settings.cores,
-            seed=int(rng.integers(2**62)),
-            target_accept=target,
-            mindepth=self.model.least_depth,
-            progress_bar=False,
-            progress_callback=lambda chains: update(sum(c.finished_draws for c in chains) / total),
-            return_raw_trace=True,
-            blocking=False,
-        )
-        try:
-            draws, stats = running.wait().get_arrow_trace()
-        except BaseException:
-            running.cancel()
-            raise
-        return [self._chain(draws.pop(0), stats.pop(0)) for _ in range(n_chains)]
+        self, todo: list[tuple[Chain, _Plan]], accept: float, update: Callable[[float], None]
+    ) -> list[tuple[xr.Dataset, xr.Dataset]]:
+        total, done = sum(plan.steps + self.settings.draws for _, plan in todo), [0] * len(todo)
 
-    def _chain(self, draws: Any, stats: Any) -> Chain:
-        def column(batch: Any, name: str) -> Any:
-            return pa.array(batch.column(name))[self.settings.tune :]
+        def report(number: int, n_draws: int) -> None:
+            if self.stopped.is_set():
+                raise CancelledError
+            done[number] += n_draws
+            update(sum(done) / total)
 
-        points = column(draws, "values").flatten().to_numpy().reshape(self.settings.draws, -1)
-        variables = {name: values[None] for name, values in self.layout.variables(points).items()}
-        return Chain(
-            self.model.complete(as_dataset(variables, self.graph), self.data),
-            xr.Dataset(
-                {name: (SAMPLE_DIMS, column(stats, name).to_numpy(False)[None]) for name in STATS},
-                coords={"draw": range(self.settings.draws)},
-            ),
-        )
+        def one(number: int) -> Run:
+            chain, plan = todo[number]
+            chain.report = partial(report, number)
+            plan.warm_up(chain, plan.steps, 1 - plan.misses * (1 - accept))
+            return chain.advance(self.settings.draws, points_only=True)
 
-    def _for_nutpie(self) -> CompiledPyMCModel:
-        lock = threading.Lock()
+        with ThreadPoolExecutor(self.settings.cores or os.cpu_count()) as pool:
+            try:
+                return [self._named(run) for run in pool.map(one, range(len(todo)))]
+            except BaseException:
+                self.stopped.set()
+                raise
 
-        def start(seed: int) -> Floats:
-            rng = np.random.default_rng(seed)
-            with lock:
-                point = self.layout.point(self.model.initial_values(self.data, rng))
-            # nutpie refuses a start at which any derivative is exactly zero.
-            return point + rng.uniform(-JITTER, JITTER, len(point))
-
-        n_values = self.native.size
-        return CompiledPyMCModel(
-            compiled_logp_func=self.native.density,
-            compiled_expand_func=keep_point,
-            initial_point_func=start,
-            user_data=self.native.slots,
-            n_expanded=n_values,
-            shape_info=(["values"], [slice(0, n_values)], [(n_values,)]),
-            _n_dim=self.native.size,
-            _shapes={"values": (n_values,)},
-            _coords={},
-            dims={},
-            shared_data={},
-            shared_var_keys={},
-            logp_func=None,
-            expand_func=None,
+    def _named(self, run: Run) -> tuple[xr.Dataset, xr.Dataset]:
+        stats = {n: (SAMPLE_DIMS, run.stat(n).astype(_WHOLE.get(n, float))[None]) for n in STATS}
+        return (
+            self.model.complete(self.target.posterior(run.points), self.data),
+            xr.Dataset(stats, coords={"draw": range(self.settings.draws)}),
         )

@@ -10,12 +10,10 @@ MOST_VALUES = 500_000_000
 
 def check_memory(values_a_draw: int, data: Labels, settings: Settings) -> None:
     """Refuse a run whose draws would not fit in memory."""
-    # nutpie holds the warm-up too. The limit allows for as many such steps as there are draws.
-    n_draws = settings.chains * max(settings.draws, (settings.draws + settings.tune) // 2)
+    n_draws = settings.chains * settings.draws
     if n_draws * values_a_draw > MOST_VALUES:
         raise DataError(
             f"{data.source}: NUTS would keep {n_draws * values_a_draw:,} numbers ({n_draws:,} "
             f"draws of {values_a_draw:,} for annotators and items), and the limit is "
-            f"{MOST_VALUES:,}. Use less --tune and fewer --draws, or --method approx with one of "
-            f"{APPROXIMATED}."
+            f"{MOST_VALUES:,}. Use fewer --draws, or --method approx with one of {APPROXIMATED}."
         )

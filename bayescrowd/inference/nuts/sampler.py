@@ -34,6 +34,6 @@ class Nuts(Sampler):
 
     def describe(self, settings: Settings) -> str:
         return (
-            f"NUTS, {settings.chains} chains of {settings.draws:,} draws after "
+            f"NUTS, {settings.chains} chains of {settings.draws:,} draws after up to "
             f"{settings.tune:,} warm-up steps"
         )

@@ -15,6 +15,7 @@ from pytensor.graph.traversal import ancestors
 
 from bayescrowd.data.labels import Floats
 from bayescrowd.kernels.ops import Tensor
+from bayescrowd.models.axes import storage_type
 from bayescrowd.models.graph import kept_variables
 
 # These functions run a few times a chain, so compiling them would cost more than it saves.
@@ -40,13 +41,7 @@ class Layout:
             choose = pm.initial_point.make_initial_point_fn(model=model, return_transformed=False)
             self._defaults = choose(0)
 
-        given = {rv: rv.type() for rv in model.free_RVs}
-        free = [
-            given[rv] if transform is None else transform.forward(given[rv], *rv.owner.inputs)
-            for rv in model.free_RVs
-            for transform in [model.rvs_to_transforms[rv]]
-        ]
-        self._forward = _interpret(list(given.values()), graph_replace(free, given, strict=False))
+        self._forward = _interpret(*unconstrained(model))
         self.free_shapes: list[tuple[int, ...]] = [v.shape for v in self._values(example)]
 
         self._kept = [variable.name for variable in kept_variables(model)]
@@ -56,11 +51,7 @@ class Layout:
         }
         self._batched = [bool(set(ancestors([v])) & set(batches)) for v in kept]
         self._backward = _interpret(list(batches.values()), vectorize_graph(kept, batches))
-        # Tables by annotator or item make up nearly all of a fit, and need few digits.
-        self._types = [
-            "f4" if {"annotator", "item"} & set(model.named_vars_to_dims.get(name, ())) else "f8"
-            for name in self._kept
-        ]
+        self._types = [storage_type(model.named_vars_to_dims.get(name, ())) for name in self._kept]
 
     def point(self, values: Mapping[str, Any]) -> Floats:
         """The flat unconstrained point at these values."""
@@ -86,6 +77,17 @@ class Layout:
     def _values(self, values: Mapping[str, Any]) -> list[Floats]:
         merged = self._defaults | dict(values)
         return list(self._forward(*(np.asarray(merged[name]) for name in self._names)))
+
+
+def unconstrained(model: pm.Model) -> tuple[list[Tensor], list[Tensor]]:
+    """Stand-ins for the free variables, and the unconstrained values at those."""
+    given = {rv: rv.type() for rv in model.free_RVs}
+    free = [
+        given[rv] if transform is None else transform.forward(given[rv], *rv.owner.inputs)
+        for rv in model.free_RVs
+        for transform in [model.rvs_to_transforms[rv]]
+    ]
+    return list(given.values()), graph_replace(free, given, strict=False)
 
 
 def _interpret(inputs: Sequence[Tensor], outputs: Sequence[Tensor]) -> Any:

@@ -1,4 +1,4 @@
-"""Compile a PyMC model to a C function, and keep it on disk.
+"""Compile any PyMC model to a C function, and keep it on disk.
 
 The compiled code takes every size and all data at run time, so one compilation serves all data
 sets, and a later run skips differentiation, rewriting and compilation. Chains call it without
@@ -6,40 +6,29 @@ the GIL. A model for which `cache_key` finds no key is compiled each time and no
 """
 
 import gc
-import os
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
-import platformdirs
 import pymc as pm
 import pytensor
-from numba.extending import intrinsic
-from numpy.typing import NDArray
 from pytensor.graph import graph_replace, rewrite_graph
 from pytensor.link.numba.dispatch.basic import numba_njit
 
-from bayescrowd.data.labels import Floats
-from bayescrowd.inference.nuts.cache_key import identify, shared_inputs
+from bayescrowd.inference.density.cache_key import identify, shared_inputs
+from bayescrowd.inference.density.native import SIGNATURE, Native, define
 from bayescrowd.kernels.ops import Tensor
-from bayescrowd.kernels.simd import kernel
 
-_SIGNATURE = numba.int64(*[numba.int64] * 5)
-
-# nutpie's signature, with addresses passed as integers. `slots` holds, for each argument of the
-# graph, an address (or an offset into the point) and a shape.
+# `slots` holds, for each argument of the graph, an address (or an offset into the point) and a
+# shape.
 _TEMPLATE = """
-def {name}(size, point, gradient, density, slots_address):
+def {name}(point, gradient, density, slots_address):
     try:
         slots = carray(pointer(slots_address), {n_slots}, np.int64)
         results = graph({arguments})
-        at, finite = write(density, 0, np.ravel(results[0]), True)
-        at = 0
+        finite = write(density, np.ravel(results[0]))
         {write_gradient}
         return 0 if finite else 3
     except Exception:
@@ -47,29 +36,12 @@ def {name}(size, point, gradient, density, slots_address):
 """
 
 
-@dataclass(frozen=True)
-class NativeModel:
-    """A model's compiled density of the unconstrained point, and the data that it reads."""
-
-    density: Any
-    data: tuple[NDArray[Any], ...]
-    slots: NDArray[np.int64]
-    size: int
-
-    def logp_and_gradient(self, point: Floats) -> tuple[float, Floats]:
-        """Call the density as the sampler does."""
-        point, logp, gradient = np.ascontiguousarray(point), np.empty(1), np.empty(self.size)
-        addresses = (array.ctypes.data for array in (point, gradient, logp, self.slots))
-        failed = self.density.ctypes(self.size, *addresses)
-        return -np.inf if failed else float(logp[0]), gradient
-
-
-def compile_model(model: pm.Model, shapes: Sequence[tuple[int, ...]]) -> NativeModel:
+def compile_model(model: pm.Model, shapes: Sequence[tuple[int, ...]]) -> Native:
     """Compile `model`, whose value variables have these shapes, or fetch it from the cache."""
     identity = identify(model, __name__)
     if identity.key is None:
         with _no_collection():
-            outputs = _with_gradient(model, identity.logp)
+            outputs = with_gradient(model, identity.logp)
             # An Op's gradient may read shared variables that its value does not.
             shared = shared_inputs(outputs)
             function = _wrapper("density", model, shared, keep=False)
@@ -85,7 +57,7 @@ def compile_model(model: pm.Model, shapes: Sequence[tuple[int, ...]]) -> NativeM
         size += int(np.prod(shape))
     for array in data:
         slots += [array.ctypes.data, *array.shape]
-    return NativeModel(density, data, np.array(slots, dtype=np.int64), size)
+    return Native(density, np.array(slots, dtype=np.int64), data, size)
 
 
 def _fetch_or_compile(
@@ -94,9 +66,9 @@ def _fetch_or_compile(
     function = _wrapper(name, model, shared, keep=True)
     # numba reads a function's globals only if it has no cached code for this processor.
     with suppress(numba.TypingError):
-        return numba.cfunc(_SIGNATURE, cache=True)(function)
+        return numba.cfunc(SIGNATURE, cache=True)(function)
     with _no_collection():
-        outputs = _with_gradient(model, model.logp() if logp is None else logp)
+        outputs = with_gradient(model, model.logp() if logp is None else logp)
         return _compile(function, model, shared, outputs, keep=True)
 
 
@@ -113,17 +85,15 @@ def _wrapper(name: str, model: pm.Model, shared: Sequence[Tensor], *, keep: bool
         n_slots=slot,
         arguments=", ".join(arguments),
         write_gradient="\n        ".join(
-            f"at, finite = write(gradient, at, np.ravel(results[{n + 1}]), finite)"
+            f"finite &= write(gradient, np.ravel(results[{n + 1}]))"
+            f"; gradient += 8 * results[{n + 1}].size"
             for n in range(len(model.value_vars))
         ),
     )
-    scope = {"__name__": __name__, "np": np, "carray": numba.carray}
-    scope |= {"pointer": _pointer, "write": _write}
-    exec(compile(source, _source_file(name, source) if keep else f"<{name}>", "exec"), scope)
-    return scope[name]
+    return define(name, source, cached=keep)
 
 
-def _with_gradient(model: pm.Model, logp: Tensor) -> list[Tensor]:
+def with_gradient(model: pm.Model, logp: Tensor) -> list[Tensor]:
     # The rewrite left out would hide `log1p(-sigmoid(x))` from the one that stabilises it.
     logp = rewrite_graph(logp, include=["canonicalize", "stabilize"], exclude=["local_neg_to_mul"])
     return [logp, *pytensor.grad(logp, model.value_vars)]
@@ -141,7 +111,7 @@ def _compile(
         )
         # As PyTensor's own function, less the wrappers that only Python would call.
         wrapper.__globals__["graph"] = numba_njit(function.vm.jit_fn.py_func)
-        return numba.cfunc(_SIGNATURE, cache=keep)(wrapper)
+        return numba.cfunc(SIGNATURE, cache=keep)(wrapper)
 
 
 @contextmanager
@@ -151,39 +121,3 @@ def _no_collection() -> Iterator[None]:
         yield
     finally:
         gc.enable()
-
-
-def _source_file(name: str, source: str) -> str:
-    """Write `source` once. numba keeps its compiled code beside it for as long as it stands."""
-    folder = Path(os.environ.get("BAYESCROWD_CACHE") or platformdirs.user_cache_dir("bayescrowd"))
-    path = folder / "compiled" / f"{name}.py"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-            file.write(source)
-        Path(file.name).replace(path)
-    return str(path)
-
-
-@intrinsic
-def _pointer(_: Any, address: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.inttoptr(args[0], context.get_value_type(numba.types.voidptr))
-
-    return numba.types.voidptr(numba.int64), emit
-
-
-@kernel
-def _write(address: int, at: int, values: Floats, finite: bool) -> tuple[int, bool]:
-    out = numba.carray(_pointer(address + 8 * at), len(values), np.float64)
-    for n in range(len(values)):
-        out[n] = values[n]
-        finite &= abs(values[n]) < np.inf
-    return at + len(values), finite
-
-
-@numba.cfunc(_SIGNATURE, cache=True)
-def keep_point(size: int, n_values: int, point: int, values: int, slots: int) -> int:
-    """What nutpie is to store of each draw: the point itself."""
-    _write(values, 0, numba.carray(_pointer(point), size, np.float64), True)
-    return 0

@@ -29,7 +29,8 @@ from pytensor.tensor.random.op import RandomVariable
 from pytensor.tensor.random.type import RandomType
 
 from bayescrowd import kernels
-from bayescrowd.kernels.ops import KernelOp, Tensor, source_version
+from bayescrowd.kernels.ops import KernelOp, Tensor
+from bayescrowd.kernels.versions import source_version
 
 _LIBRARIES = ("pymc", "pytensor", "numba", "llvmlite", "numpy", "scipy")
 #: The settings of PyTensor that change the graph which it builds or the way it rewrites one.

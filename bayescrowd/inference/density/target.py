@@ -1,0 +1,149 @@
+"""What a sampler needs of a model and its labels."""
+
+import hashlib
+import json
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from bayescrowd.data import Labels
+from bayescrowd.data.labels import Floats
+from bayescrowd.inference.density.native import Native, cache_file, keep
+from bayescrowd.inference.density.program import Function, Program, evaluate
+from bayescrowd.inference.density.tape import Tape, Varying, shape_of
+from bayescrowd.kernels.versions import folder_version
+from bayescrowd.models.axes import as_dataset, storage_type
+from bayescrowd.models.base import Model
+from bayescrowd.models.registry import MODELS
+
+
+@dataclass(frozen=True)
+class Target:
+    """A posterior as a density of one flat, unconstrained point.
+
+    Attributes
+    ----------
+    shapes : mapping
+        Of each free variable's part of the point, in order.
+    density : function
+        Makes, for one thread, the log density and its gradient.
+    point : function
+        From the values of the free variables, by name.
+    posterior : function
+        From points `(draw, size)` to the kept variables of one chain.
+    """
+
+    shapes: Mapping[str, tuple[int, ...]]
+    density: Callable[[], Native]
+    point: Callable[[Mapping[str, Any]], Floats]
+    posterior: Callable[[Floats], xr.Dataset]
+
+    @property
+    def places(self) -> dict[str, Any]:
+        """Where in the point each free variable lies."""
+        size = sum(map(math.prod, self.shapes.values()))
+        return dict(zip(self.shapes, _split(np.arange(size), list(self.shapes.values()))))
+
+
+def target_of(
+    model: Model, data: Labels, example: Mapping[str, Any], check: Callable[[int], None]
+) -> Target:
+    """Prepare `model`, given values for some or, if it is built in, all of its free variables.
+
+    `check` is told how many numbers a draw of any other model holds, before that is compiled.
+    """
+    if type(model) in MODELS.values():
+        return _from_program(_program(model, data), model, data, example)
+
+    from bayescrowd.inference.density.compiled import compile_model
+    from bayescrowd.inference.density.points import Layout
+
+    graph = model.build(data)
+    layout = Layout(graph, example)
+    point = layout.point(example)
+    check(max(len(point), sum(values.size for values in layout.variables(point[None]).values())))
+    native = compile_model(graph, layout.free_shapes)
+    return Target(
+        shapes={rv.name: shape for rv, shape in zip(graph.free_RVs, layout.free_shapes)},
+        density=lambda: native,
+        point=layout.point,
+        posterior=lambda points: as_dataset(
+            {name: values[None] for name, values in layout.variables(points).items()},
+            graph.named_vars_to_dims,
+            graph.coords,
+        ),
+    )
+
+
+def _program(model: Model, data: Labels) -> Program:
+    """The program of a built-in model. Sizes and settings are its inputs, so one serves all."""
+    sources = [folder_version(f"bayescrowd.{name}") for name in ("models", "kernels")]
+    context = [*sources, folder_version(__package__), version("pymc"), version("pytensor")]
+    key = hashlib.sha256(repr(context).encode()).hexdigest()[:24]
+    path = cache_file(f"{model.name}_{key}.json")
+    with suppress(OSError, ValueError):
+        return _parsed(path.read_text(encoding="utf-8"))
+    from bayescrowd.inference.density.export import export
+
+    keep(path, text := json.dumps(export(model.build(data))))
+    return _parsed(text)
+
+
+def _parsed(text: str) -> Program:
+    free, kept, *functions = json.loads(text)
+    return Program(free, kept, *(Function(*parts) for parts in functions))
+
+
+def _from_program(
+    program: Program, model: Model, data: Labels, example: Mapping[str, Any]
+) -> Target:
+    coords = model.graph_coords(data)
+    inputs = model.graph_inputs(data) | {f"len({dim})": len(ids) for dim, ids in coords.items()}
+
+    def unconstrained(values: Mapping[str, Any]) -> list[Floats]:
+        given = [np.asarray(values[name], dtype=float) for name in program.free]
+        return evaluate(program.forward, given, inputs, Tape(0))
+
+    shapes = [value.shape for value in unconstrained(example)]
+
+    def record(function: Function) -> tuple[Tape, list[Any]]:
+        tape = Tape(sum(map(math.prod, shapes)))
+        parts = [Varying(places) for places in _split(tape.point, shapes)]
+        return tape, evaluate(function, parts, inputs, tape)
+
+    tape, (density, *gradients) = record(program.density)
+    with_gradient = tape.finish(density, gradients)
+    tape, kept = record(program.backward)
+    kept_shapes = [shape_of(value) for value in kept]
+    backward = tape.finish(0.0, kept)
+
+    def posterior(points: Floats) -> xr.Dataset:
+        draws = {
+            name: np.empty((1, len(points), *shape), storage_type(dims))
+            for (name, dims), shape in zip(program.kept.items(), kept_shapes)
+        }
+        rows = [array.reshape(len(points), -1) for array in draws.values()]
+        ends, variables = np.cumsum([row.shape[1] for row in rows]).tolist(), backward.native()
+        for n, point in enumerate(points):
+            values = variables(point)[1]
+            for row, end in zip(rows, ends):
+                row[n] = values[end - row.shape[1] : end]
+        return as_dataset(draws, program.kept, coords)
+
+    return Target(
+        shapes=dict(zip(program.free, shapes)),
+        density=with_gradient.native,
+        point=lambda values: np.concatenate([np.ravel(v) for v in unconstrained(values)]),
+        posterior=posterior,
+    )
+
+
+def _split(vector: Any, shapes: Sequence[tuple[int, ...]]) -> list[Any]:
+    parts = np.split(vector, np.cumsum([math.prod(shape) for shape in shapes])[:-1])
+    return [part.reshape(shape) for part, shape in zip(parts, shapes)]
