@@ -3,6 +3,7 @@
 BAYESCROWD_DATA      the folder of public label sets
 BAYESCROWD_CMDSTAN   a conda environment that has cmdstan
 BAYESCROWD_CROWDKIT  a Python that has crowd-kit
+BAYESCROWD_EARLIER   a checkout of an earlier version of bayescrowd
 
 A peer that is not named is reported as missing.
 """
@@ -16,11 +17,15 @@ from importlib.metadata import version
 
 from benchmarks.approx import agreement, coverage, million
 from benchmarks.scaling import cluster, scaling
-from benchmarks.speed import em, nuts, startup
+from benchmarks.speed import em, minimax, nuts
+from benchmarks.whole import large, startup, wide
 
 SECTIONS = {
     section.__name__: section
-    for section in (nuts, startup, em, million, agreement, coverage, scaling, cluster)
+    for section in (
+        *(nuts, minimax, startup, em, million, large, wide),
+        *(agreement, coverage, scaling, cluster),
+    )
 }
 
 

@@ -3,11 +3,12 @@
 import os
 import runpy
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import bayescrowd as bc
@@ -56,6 +57,16 @@ def show(title: str, rows: Iterable[Mapping[str, Any]]) -> None:
     lines = [columns, ["---"] * len(columns)]
     lines += [[_cell(row.get(name, "")) for name in columns] for row in rows]
     print(f"\n## {title}\n", *(f"| {' | '.join(line)} |" for line in lines), sep="\n", flush=True)
+
+
+def seeds(quick: bool) -> range:
+    return range(1 if quick else 5)
+
+
+def spread(values: Sequence[float]) -> str:
+    """The median, and the range if there is one."""
+    low, middle, high = (_cell(float(f"{x:.4g}")) for x in np.quantile(values, [0, 0.5, 1]))
+    return middle if low == high else f"{middle} ({low} to {high})"
 
 
 def _cell(value: Any) -> str:

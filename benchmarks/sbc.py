@@ -9,73 +9,83 @@ No simulation is left out, however its chain behaved.
 
 import sys
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.stats import chisquare
 
 import bayescrowd as bc
+from bayescrowd.inference.nuts.chains import sample
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.draws import each_draw
-from benchmarks.common import fit_alone, show
+from bayescrowd.posterior.predictor import Member, Predictor, Treatment
+from benchmarks.common import show
 
-N_ITEMS, N_ANNOTATORS, PER_ITEM = 100, 8, 5
-SIMULATIONS, TUNE = 150, 200
+N_ITEMS, PER_ITEM, SCORING_DRAWS = 100, 5, 50
 # Ranks are taken among a few draws far apart, because neighbouring draws are alike.
 RANKS, RANK_BINS = 20, 10
 
 POPULATION = [
     f"{rate}_{part}" for rate in ("sensitivity", "specificity") for part in ("mean", "scale")
 ]
+HIERARCHY = ["prevalence", "skill", "scale", "population", "confusion", "accuracy"]
+
+
+class Case(NamedTuple):
+    model: bc.Model
+    n_classes: int
+    n_annotators: int
+    n_draws: int
+    names: list[str]
+    simulations: int
+
+
 CASES = [
     # Its prior allows all but perfect annotators, among whom a chain moves slowly.
-    (
+    Case(
         bc.BetaBinomial(),
-        2,
-        1000,
+        *(2, 8, 1000),
         ["positive_rate", *POPULATION, "sensitivity", "specificity", "accuracy"],
+        1500,
     ),
-    (
-        bc.Hierarchical(),
-        3,
-        400,
-        ["prevalence", "skill", "scale", "population", "confusion", "accuracy"],
-    ),
+    Case(bc.Hierarchical(), 3, 8, 400, HIERARCHY, 400),
+    # With so many annotators, chains take the short warm-up.
+    Case(bc.Hierarchical(), 3, 20, 400, HIERARCHY, 400),
 ]
 
 
-def design(n_classes: int, rng: np.random.Generator) -> bc.Labels:
+def design(n_classes: int, n_annotators: int, rng: np.random.Generator) -> bc.Labels:
     """Who labels what. The labels are placeholders."""
-    who = rng.random((N_ITEMS, N_ANNOTATORS)).argsort(axis=1)[:, :PER_ITEM].ravel()
+    who = rng.random((N_ITEMS, n_annotators)).argsort(axis=1)[:, :PER_ITEM].ravel()
     item = np.arange(N_ITEMS).repeat(PER_ITEM)
     return bc.read(pd.DataFrame({"item": item, "annotator": who, "label": item % n_classes}))
 
 
-def calibrate(
-    model: bc.Model, n_classes: int, n_draws: int, names: list[str], simulations: int
-) -> None:
+def calibrate(case: Case) -> None:
+    model, n_classes, n_annotators, n_draws, names, simulations = case
     # Ties have a stream of their own, so that a change of sampler leaves the simulations alone.
     rng, ties = np.random.default_rng(0), np.random.default_rng(1)
-    layout = design(n_classes, rng)
+    layout = design(n_classes, n_annotators, rng)
     quantiles, ranks = defaultdict(list), defaultdict(list)
     confidence, right, diverged = [], [], 0
     for seed, truth in enumerate(each_draw(model.sample_prior(layout, simulations, rng))):
         labels, classes = model.simulate(truth, layout, rng)
-        settings = Settings("nuts", seed, n_draws, TUNE, chains=1, progress=False)
-        fit = fit_alone(model, labels, settings)
+        found = sample(model, labels, Settings("nuts", seed, n_draws, chains=1, progress=False))
         for name in names:
-            draws = fit.posterior[name].to_numpy().reshape(n_draws, -1)
+            draws = found.posterior[name].to_numpy().reshape(n_draws, -1)
             true = truth[name].ravel()
             quantiles[name].append(rank(draws, true, ties) / n_draws)
             # One element, since the elements of a variable are not independent.
             ranks[name].append(rank(draws[:: n_draws // RANKS][1:], true, ties)[0])
-        confidence.append(fit.probabilities.max(axis=1))
-        right.append(fit.probabilities.argmax(axis=1) == classes)
-        diverged += fit.summary["diagnostics"]["divergences"] > 0
+        predictor = Predictor.of((Member("", model, found.posterior),), labels, Treatment(), seed)
+        probabilities = predictor.probabilities(labels, draws=SCORING_DRAWS)
+        confidence.append(probabilities.max(axis=1))
+        right.append(probabilities.argmax(axis=1) == classes)
+        diverged += bool(found.groups["sample_stats"]["diverging"].any())
 
     rows = [row(name, np.array(quantiles[name]), np.array(ranks[name])) for name in names]
-    show(f"{model.name}, {simulations} simulations", rows)
+    show(f"{model.name}, {n_annotators} annotators, {simulations:,} simulations", rows)
     print(
         f"\nItems: mean confidence {np.mean(confidence):.1%}, right {np.mean(right):.1%}. "
         f"Runs with a divergence: {diverged}."
@@ -101,4 +111,4 @@ def row(name: str, quantiles: np.ndarray, ranks: np.ndarray) -> dict[str, Any]:
 
 if __name__ == "__main__":
     for case in CASES:
-        calibrate(*case, int(sys.argv[1]) if sys.argv[1:] else SIMULATIONS)
+        calibrate(case._replace(simulations=int(sys.argv[1])) if sys.argv[1:] else case)

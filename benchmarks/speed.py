@@ -1,30 +1,40 @@
-"""NUTS, the wait for a first result, and EM, each beside its peers on the same data."""
+"""NUTS and EM, each beside its peers on the same data."""
 
+import json
 import runpy
-import statistics
 import sys
-import tempfile
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import bayescrowd as bc
+from bayescrowd.inference.nuts.chains import sample
 from bayescrowd.inference.settings import Settings
-from bayescrowd.io import write_csv
 from benchmarks import cmdstan
 from benchmarks.baselines import against_crowdkit
-from benchmarks.commands import bayescrowd, measure
-from benchmarks.common import ROOT, labels, show
+from benchmarks.commands import EARLIER, NO_EARLIER, output_of
+from benchmarks.common import DATA, ROOT, labels, seeds, show, spread
 
 WATCHED = ("prevalence", "skill", "scale", "accuracy")
 SCRIPTS = ROOT / "models"
 
 Timed = tuple[float, Mapping[str, Any]]
+
+# Any version of the package runs this. The first fit only warms the caches.
+_WHOLE_FIT = """
+import json, sys, time, warnings, bayescrowd as bc
+warnings.simplefilter("ignore")
+data = bc.read(sys.argv[1])
+bc.fit(data, "minimax", "nuts", draws=4, tune=20, chains=1)
+for seed in json.loads(sys.argv[2]):
+    start = time.perf_counter()
+    fit = bc.fit(data, "minimax", "nuts", seed=seed)
+    print(json.dumps({"seconds": time.perf_counter() - start, **fit.summary["diagnostics"]}))
+"""
 
 
 def nuts(quick: bool) -> None:
@@ -34,89 +44,84 @@ def nuts(quick: bool) -> None:
         settings = replace(settings, tune=60, draws=40)
     sets = ["dogs"] if quick else ["dogs", "web"]
     show(
-        f"hierarchical by NUTS: 2 chains of {settings.tune} + {settings.draws} steps on 2 cores",
-        (row for name in sets for row in _samplers(name, settings)),
+        f"hierarchical by NUTS: 2 chains of {settings.draws} draws on 2 cores, median (range)",
+        (row for name in sets for row in _samplers(name, settings, seeds(quick))),
     )
 
 
-def _samplers(name: str, settings: Settings) -> Iterator[dict[str, Any]]:
+def _samplers(name: str, settings: Settings, seeds: range) -> Iterator[dict[str, Any]]:
+    data, program = labels(name), cmdstan.build()
+    sample(bc.Hierarchical(), data, replace(settings, draws=4))  # Loads the compiled code.
+    samplers = {
+        "bayescrowd": partial(_ours, data),
+        "plain PyMC, nutpie": partial(_plain, _compile_script(data)),
+    }
+    if program:
+        samplers["CmdStan"] = partial(cmdstan.sample, program, data)
+    # Taking turns shares any change in the machine's load among them.
+    runs = [[_figures(*run(replace(settings, seed=s))) for run in samplers.values()] for s in seeds]
+    seconds, ess, accuracy = np.transpose(runs)
+    rate = ess / seconds
+    for n, sampler in enumerate(samplers):
+        yield {
+            "set": name,
+            "sampler": sampler,
+            "seconds": spread(seconds[n]),
+            "least bulk ESS": spread(ess[n]),
+            "ESS a second": spread(rate[n]),
+            "ours is this many times": float(np.median(rate[0]) / np.median(rate[n])),
+            "mean accuracy": float(accuracy[n].mean()),
+        }
+    if not program:
+        yield {"set": name, "sampler": "CmdStan", "seconds": "missing: set BAYESCROWD_CMDSTAN"}
+
+
+def _figures(seconds: float, draws: Mapping[str, Any]) -> tuple[float, float, float]:
     from arviz_stats.base import array_stats
 
-    data, program = labels(name), cmdstan.build()
-    samplers = {
-        "bayescrowd": _ours,
-        "plain PyMC, nutpie": _plain,
-        "CmdStan": program and partial(cmdstan.sample, program),
-    }
-    ours = None
-    for sampler, sample in samplers.items():
-        row = {"set": name, "sampler": sampler}
-        if sample is None:
-            yield row | {"seconds": "missing: set BAYESCROWD_CMDSTAN"}
-            continue
-        seconds, draws = sample(data, settings)
-        shape = (settings.chains, settings.draws, -1)
-        watched = np.concatenate([np.reshape(np.asarray(draws[v]), shape) for v in WATCHED], axis=2)
-        ess = float(array_stats.ess(watched, chain_axis=0, draw_axis=1).min())
-        ours = ours or ess / seconds
-        yield row | {
-            "seconds": seconds,
-            "least bulk ESS": ess,
-            "ESS a second": ess / seconds,
-            "ours is this many times": ours / (ess / seconds),
-            "mean accuracy": float(np.asarray(draws["accuracy"]).mean()),
-        }
+    parts = [np.asarray(draws[name]) for name in WATCHED]
+    watched = np.concatenate([part.reshape(*part.shape[:2], -1) for part in parts], axis=2)
+    ess = array_stats.ess(watched, chain_axis=0, draw_axis=1).min()
+    return seconds, float(ess), float(parts[-1].mean())
 
 
 def _ours(data: bc.Labels, settings: Settings) -> Timed:
-    from bayescrowd.inference.nuts.chains import sample
-
-    sample(bc.Hierarchical(), data, replace(settings, tune=30, draws=4))  # Loads the compiled code.
     start = time.perf_counter()
     posterior = sample(bc.Hierarchical(), data, settings).posterior
     return time.perf_counter() - start, posterior
 
 
-def _plain(data: bc.Labels, settings: Settings) -> Timed:
+def _compile_script(data: bc.Labels) -> Any:
     import nutpie
 
     sys.path.insert(0, str(SCRIPTS))
     model = runpy.run_path(str(SCRIPTS / "hierarchical.py"))["build"](data.to_frame())
-    compiled = nutpie.compile_pymc_model(model)
+    return nutpie.compile_pymc_model(model)
+
+
+def _plain(compiled: Any, settings: Settings) -> Timed:
+    import nutpie
+
     steps = {name: getattr(settings, name) for name in ("draws", "tune", "chains", "cores", "seed")}
     start = time.perf_counter()
     trace = nutpie.sample(compiled, **steps, progress_bar=False, save_warmup=False)
     return time.perf_counter() - start, trace["posterior"]
 
 
-def startup(quick: bool) -> None:
-    """The whole command on the dentists, beside the plain script that only samples."""
-    repeats = 1 if quick else 3
-    with tempfile.TemporaryDirectory() as name:
-        file = Path(name) / "dentists.csv"
-        write_csv(bc.read(bc.example("dentists")).to_frame(), file)
-        fit = partial(bayescrowd, "fit", file, "--out", Path(name) / "out", "--no-report")
-        commands = {
-            "python models/beta_binomial.py": partial(
-                measure, sys.executable, SCRIPTS / "beta_binomial.py", file
-            ),
-            "bayescrowd fit --no-report --model beta-binomial": partial(
-                fit, "--model", "beta-binomial"
-            ),
-            "bayescrowd fit --no-report": fit,
-            "bayescrowd fit --no-report --method approx": partial(fit, "--method", "approx"),
-            "bayescrowd --help": partial(bayescrowd, "--help"),
-        }
-        # The first pass warms the caches.
-        passes = [[run().seconds for run in commands.values()] for _ in range(1 + repeats)][1:]
-    seconds = [statistics.median(times) for times in zip(*passes)]
-    show(
-        f"Dentists, whole command, warm caches, median of {repeats}",
-        (
-            {"command": f"`{command}`", "seconds": took, "times faster": seconds[0] / took}
-            for command, took in zip(commands, seconds)
-        ),
-    )
+def minimax(quick: bool) -> None:
+    """A whole minimax fit at the defaults, beside one by an earlier version."""
+    name, rows = "bird" if quick else "web", []
+    for version, folder in ("this", ROOT), ("earlier", EARLIER):
+        if folder is None:
+            rows.append({"version": version, "seconds": NO_EARLIER})
+            continue
+        # The earlier version takes minutes, and its time hardly depends on the seed.
+        some = list(seeds(quick or version == "earlier"))
+        arguments = _WHOLE_FIT, DATA / name / "labels.csv", json.dumps(some)
+        runs = [json.loads(line) for line in output_of("-c", *arguments, package=folder)]
+        figures = {figure: spread([run[figure] for run in runs]) for figure in runs[0]}
+        rows.append({"version": version, "seeds": len(some)} | figures)
+    show(f"minimax on {name} by NUTS at the defaults, median (range)", rows)
 
 
 def em(quick: bool) -> None:
