@@ -5,7 +5,8 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ import pandas as pd
 import bayescrowd as bc
 from bayescrowd.inference.approx import Approx
 from bayescrowd.inference.settings import Settings
-from bayescrowd.models.draws import each_draw
+from bayescrowd.models.draws import each_draw, interval_bounds
+from bayescrowd.models.registry import MODELS
 from bayescrowd.posterior.predictor import Member, Predictor, Treatment
 from bayescrowd.simulation import Crowd
 from benchmarks.commands import simulate
@@ -26,6 +28,15 @@ APPROX = Settings("approx", progress=False)
 PEER_ITERATIONS = 100
 #: Items, annotators, classes and labels an item.
 DESIGNS = ((2000, 50, 2, 3), (3000, 5, 2, 5), (2000, 100, 4, 5), (1000, 300, 3, 3))
+BAYESIAN = [kind() for kind in MODELS.values()]
+RATINGS = ("emotion", "movie_reviews", "cebab_stars", "hanna")
+#: The variables whose intervals are checked, where a model has them.
+COVERED = ("accuracy", "prevalence", "ability", "precision", "leniency", "bias", "gain", "noise")
+#: Items of `simulate` are all alike, so their fit would leave no difficulty to recover.
+PLANTED = {"difficulty_scale": np.array(1.0)}
+
+#: Labels, and the true values of some variables.
+type Case = tuple[bc.Labels, dict[str, Any]]
 
 
 def million(quick: bool) -> None:
@@ -73,67 +84,91 @@ def _crowdkit(file: Path) -> tuple[float, pd.Series | None]:
     return peer["seconds"], pd.DataFrame(**peer["probability"]).idxmax(axis="columns")
 
 
-def agreement(quick: bool) -> None:
-    """The hierarchical model by approx and by NUTS, on the core sets."""
-    rows = [_compare(name) for name in (["bird"] if quick else CORE)]
-    mean = pd.DataFrame(rows).mean(numeric_only=True).to_dict()
-    show("hierarchical: approx against NUTS", [*rows, {"set": "mean", **mean}])
+def agreement(quick: bool, models: Sequence[bc.Model] = BAYESIAN) -> None:
+    """Each model by approx and by NUTS, on the core sets that it suits, or on ratings."""
+    for model in models:
+        names = RATINGS if model.numeric else CORE
+        sets = {n: labels(n, numeric=model.numeric) for n in (names[2:3] if quick else names)}
+        rows = [_compare(model, name, data) for name, data in sets.items() if _suits(model, data)]
+        mean = pd.DataFrame(rows).mean(numeric_only=True).to_dict()
+        show(f"{model.name}: approx against NUTS", [*rows, {"set": "mean", **mean}])
 
 
-def _compare(name: str) -> dict[str, Any]:
-    data, fits, seconds = labels(name), [], {}
+def _suits(model: bc.Model, data: bc.Labels) -> bool:
+    try:
+        model.validate(data)
+    except bc.DataError:
+        return False
+    return True
+
+
+def _compare(model: bc.Model, name: str, data: bc.Labels) -> dict[str, Any]:
+    fits, seconds = [], {}
     for method in ("approx", "nuts"):
         start = time.perf_counter()
-        fits.append(fit_alone(bc.Hierarchical(), data, replace(APPROX, method=method)))
+        fits.append(fit_alone(model, data, replace(APPROX, method=method)))
         seconds[f"{method} seconds"] = time.perf_counter() - start
+    ours, exact = (fit.items for fit in fits)
+    if model.numeric:
+        gap = (ours["value"] - exact["value"]).abs().mean() / exact["value"].std()
+        items = {"values, mean gap in sd": float(gap)}
+    else:
+        items = {"same label %": 100 * float((ours["label"] == exact["label"]).mean())}
+    column = fits[0].outcome.measure.name
     ours, exact = (fit.annotators for fit in fits)
-    widths = [table["accuracy_high"] - table["accuracy_low"] for table in (ours, exact)]
+    widths = [table[f"{column}_high"] - table[f"{column}_low"] for table in (ours, exact)]
     return {
         "set": name,
-        "same label %": 100 * float((fits[0].items["label"] == fits[1].items["label"]).mean()),
-        "accuracy, mean gap": float((ours["accuracy"] - exact["accuracy"]).abs().mean()),
-        "largest gap": float((ours["accuracy"] - exact["accuracy"]).abs().max()),
+        **items,
+        f"{column}, mean gap": float((ours[column] - exact[column]).abs().mean()),
+        "largest gap": float((ours[column] - exact[column]).abs().max()),
         "interval width ratio": float((widths[0] / widths[1]).mean()),
     } | seconds
 
 
-def coverage(quick: bool) -> None:
-    """How often 90% intervals hold annotators' true accuracy."""
+def coverage(quick: bool, models: Sequence[bc.Model] = BAYESIAN) -> None:
+    """How often 90% intervals hold the truth about annotators, and the prevalence."""
     rows = []
     for design in DESIGNS[: 1 if quick else None]:
         crowds = [Crowd(*design, seed=seed) for seed in range(max(6, 200 // design[1]))]
         designs = [bc.read(next(crowd.blocks())[0]) for crowd in crowds]
         simulated = [
-            (data, crowd.true_accuracy.to_numpy()[data.annotators.astype(int)])
+            (data, {"accuracy": crowd.true_accuracy.to_numpy()[data.annotators.astype(int)]})
             for crowd, data in zip(crowds, designs)
         ]
-        for model in (bc.Hierarchical(), bc.DawidSkene(), bc.BetaBinomial())[
-            : 2 + (design[2] == 2)
-        ]:
+        for model in (model for model in models if _suits(model, designs[0])):
+            found = covered(model, from_model(model, designs))
+            if not model.numeric:
+                found["accuracy from `simulate`"] = covered(model, simulated)["accuracy"]
             rows.append(
                 {
                     "items × annotators × classes × labels an item": " × ".join(map(str, design)),
                     "model": model.name,
-                    "from the model %": _covered(model, list(_from_model(model, designs))),
-                    "from `simulate` %": _covered(model, simulated),
+                    **{f"{name} %": round(100 * share, 1) for name, share in found.items()},
                 }
             )
-    show("approx: coverage of 90% intervals for annotator accuracy", rows)
+    show("approx: coverage of 90% intervals, on crowds from the model unless marked", rows)
 
 
-def _from_model(model: bc.Model, designs: list[bc.Labels]) -> Iterator[tuple[bc.Labels, Any]]:
+def from_model(model: bc.Model, designs: Iterable[bc.Labels]) -> Iterator[Case]:
     """New annotators from the population that the model finds in each design, and their labels."""
     rng = np.random.default_rng(0)
     for design in designs:
-        params = next(each_draw(fit_alone(model, design, replace(APPROX, draws=4)).posterior))
-        params = {**params, **model.new_annotators(params, design.n_annotators, rng)}
-        accuracy = np.einsum("c,jcc->j", params["prevalence"], params["confusion"])
-        yield model.simulate(params, design, rng).labels, accuracy
+        params = next(each_draw(Approx().sample(model, design, replace(APPROX, draws=4)).posterior))
+        params = {name: PLANTED.get(name, values) for name, values in params.items()}
+        params |= model.new_annotators(params, design.n_annotators, rng)
+        if "confusion" in params:
+            params["accuracy"] = np.einsum("c,jcc->j", params["prevalence"], params["confusion"])
+        truths = {name: params[name] for name in COVERED if name in params}
+        yield model.simulate(params, design, rng).labels, truths
 
 
-def _covered(model: bc.Model, cases: list[tuple[bc.Labels, Any]]) -> float:
-    inside = []
-    for data, accuracy in cases:
-        table = fit_alone(model, data, replace(APPROX, draws=100)).annotators
-        inside += list((table["accuracy_low"] <= accuracy) & (accuracy <= table["accuracy_high"]))
-    return round(100 * float(np.mean(inside)), 1)
+def covered(model: bc.Model, cases: Iterable[Case]) -> dict[str, float]:
+    """For each variable, the share of its true values that lie in their intervals."""
+    inside = defaultdict(list)
+    for data, truths in cases:
+        posterior = Approx().sample(model, data, replace(APPROX, draws=100)).posterior
+        for name, truth in truths.items():
+            low, high = np.quantile(posterior[name], interval_bounds(APPROX.interval), axis=(0, 1))
+            inside[name] += list((low <= truth) & (truth <= high))
+    return {name: float(np.mean(hits)) for name, hits in inside.items()}

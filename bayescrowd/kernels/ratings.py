@@ -11,7 +11,7 @@ import numpy as np
 
 from bayescrowd.data.labels import Floats
 from bayescrowd.kernels.patterns import Indices
-from bayescrowd.kernels.simd import exp_in_place, kernel
+from bayescrowd.kernels.simd import dot, exp_in_place, kernel
 
 ROOT_TWO_PI = math.sqrt(2 * math.pi)
 #: Densities are multiplied, to save logarithms, until the product leaves this range.
@@ -101,10 +101,9 @@ def item_posterior(
 
     An item has its `known` value or, where that is NaN, is integrated over all values.
     `population` is the degrees of freedom, centre and scale of the values' Student's t, and
-    `raters` the bias, gain and noise. The integrand is narrow and may have several peaks, so
-    the nodes crowd around the best of a few candidates and thin out with distance.
+    `raters` the bias, gain and noise.
     """
-    (freedom, centre, scale), (bias, gain, noise) = population, raters
+    freedom, _, scale = population
     log_norm = math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2)
     log_norm -= math.log(scale * math.sqrt(freedom * math.pi))
     loglik, mean, quantile = np.empty(len(known)), known.copy(), known.copy()
@@ -113,36 +112,87 @@ def item_posterior(
         if not math.isnan(known[i]):
             loglik[i] = _log_density(known[i : i + 1].copy(), low, high, raters, data)[0]
             continue
-        candidates = np.full(1 + min(int(high - low), MOST_CANDIDATES), centre)
-        information = 1 / scale**2
-        for n in range(low, high):
-            j = data.annotator[n]
-            information += (gain[j] / noise[j]) ** 2
-            if n - low < MOST_CANDIDATES and gain[j] != 0.0:
-                candidates[n - low] = (data.rating[n] - bias[j]) / gain[j]
-        fit = _log_density(candidates, low, high, raters, data)
-        _add_population(fit, candidates, population)
-        best, width = candidates[np.argmax(fit)], 1 / math.sqrt(information)
-
-        step = 2 * math.asinh((REACH * scale + abs(best - centre)) / width) / (NODES - 1)
-        nodes, spacing = np.empty(NODES), np.empty(NODES)
-        growth, ratio = math.exp(-step * (NODES - 1) / 2), math.exp(step)
-        for q in range(NODES):
-            nodes[q] = best + width * (growth - 1 / growth) / 2
-            spacing[q] = step * width * (growth + 1 / growth) / 2
-            growth *= ratio
-        joint = _log_density(nodes, low, high, raters, data)
-        _add_population(joint, nodes, population)
-        peak, total, moment = joint[np.argmax(joint)], 0.0, 0.0
-        for q in range(NODES):
-            joint[q] = spacing[q] * math.exp(joint[q] - peak)
-            total, moment = total + joint[q], moment + joint[q] * nodes[q]
-        loglik[i], mean[i] = log_norm + peak + math.log(total), moment / total
-        q, left = 0, share[i] * total
-        while left >= joint[q] and q < NODES - 1:
-            q, left = q + 1, left - joint[q]
-        quantile[i] = nodes[q] + spacing[q] * (min(left / joint[q], 1.0) - 0.5)
+        nodes, spacing, mass, log_total = _grid(low, high, population, raters, data)
+        loglik[i], mean[i] = log_norm + log_total, dot(mass, nodes)
+        quantile[i] = _quantile(nodes, spacing, mass, share[i])
     return loglik, mean, quantile
+
+
+@kernel
+def item_moments(
+    population: tuple[float, Floats, Floats],
+    shares: tuple[float, float],
+    raters: tuple[Floats, Floats, Floats],
+    data: Ratings,
+) -> Floats:
+    """Each value's mean, its variance and two quantiles, shape `(4, item)`.
+
+    It is `item_posterior` with a centre and a scale for each item.
+    """
+    freedom, centre, scale = population
+    out = np.empty((4, len(centre)))
+    for i in range(len(centre)):
+        low, high = np.int64(data.start[i]), np.int64(data.start[i + 1])
+        nodes, spacing, mass, _ = _grid(low, high, (freedom, centre[i], scale[i]), raters, data)
+        mean, variance = dot(mass, nodes), 0.0
+        for q in range(NODES):
+            variance += mass[q] * (nodes[q] - mean) ** 2
+        out[0, i], out[1, i] = mean, variance
+        for side in range(2):
+            out[2 + side, i] = _quantile(nodes, spacing, mass, shares[side])
+    return out
+
+
+@kernel
+def _grid(
+    low: int,
+    high: int,
+    population: tuple[float, float, float],
+    raters: tuple[Floats, Floats, Floats],
+    data: Ratings,
+) -> tuple[Floats, Floats, Floats, float]:
+    """For the ratings `low:high`: nodes, their spacing, their shares, and the integral's log.
+
+    The integrand is narrow and may have several peaks, so the nodes crowd around the best of a
+    few candidates and thin out with distance.
+    """
+    (_, centre, scale), (bias, gain, noise) = population, raters
+    candidates = np.full(1 + min(int(high - low), MOST_CANDIDATES), centre)
+    information = 1 / scale**2
+    for n in range(low, high):
+        j = data.annotator[n]
+        information += (gain[j] / noise[j]) ** 2
+        if n - low < MOST_CANDIDATES and gain[j] != 0.0:
+            candidates[n - low] = (data.rating[n] - bias[j]) / gain[j]
+    fit = _log_density(candidates, low, high, raters, data)
+    _add_population(fit, candidates, population)
+    best, width = candidates[np.argmax(fit)], 1 / math.sqrt(information)
+
+    step = 2 * math.asinh((REACH * scale + abs(best - centre)) / width) / (NODES - 1)
+    nodes, spacing = np.empty(NODES), np.empty(NODES)
+    growth, ratio = math.exp(-step * (NODES - 1) / 2), math.exp(step)
+    for q in range(NODES):
+        nodes[q] = best + width * (growth - 1 / growth) / 2
+        spacing[q] = step * width * (growth + 1 / growth) / 2
+        growth *= ratio
+    joint = _log_density(nodes, low, high, raters, data)
+    _add_population(joint, nodes, population)
+    peak = joint[np.argmax(joint)]
+    for q in range(NODES):
+        joint[q] -= peak
+    exp_in_place(joint)
+    total = dot(joint, spacing)
+    for q in range(NODES):
+        joint[q] *= spacing[q] / total
+    return nodes, spacing, joint, peak + math.log(total)
+
+
+@kernel
+def _quantile(nodes: Floats, spacing: Floats, mass: Floats, share: float) -> float:
+    q = 0
+    while share >= mass[q] and q < NODES - 1:
+        q, share = q + 1, share - mass[q]
+    return float(nodes[q] + spacing[q] * (min(share / mass[q], 1.0) - 0.5))
 
 
 @kernel

@@ -17,20 +17,19 @@ from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models.base import CELL_WORK, Simulation, draw_components, draw_rows
 from bayescrowd.models.draws import (
     CONFUSION_DIMS,
-    ITEM_DRAWS,
     SAMPLE_DIMS,
     Params,
-    each_draw,
     interval_bounds,
 )
+from bayescrowd.models.expertise import effect_draws, matched
 from bayescrowd.models.hierarchical import Hierarchical
 
 if TYPE_CHECKING:
     import pymc as pm
 
 LEAST_NODES, MOST_NODES = 4, 100
-# An interval needs a finer grid than an integral does, and few draws.
-INTERVAL_GRID, INTERVAL_DRAWS = np.linspace(-4, 4, 48), 100
+# An interval needs a finer grid than an integral does.
+INTERVAL_GRID = np.linspace(-4, 4, 48)
 
 
 @dataclass(frozen=True)
@@ -117,6 +116,9 @@ class ItemResponse(Hierarchical):
         logliks, shares = zip(*((loglik, joint @ of_class) for _, loglik, joint in runs))
         return np.concatenate(logliks), np.concatenate(shares)
 
+    def class_posterior(self, params: Params, patterns: Patterns) -> Floats:
+        return super().class_posterior(matched(self, params), patterns)
+
     def average_confusion(self, params: Params) -> Floats:
         usual, ease, norm = _factors(params, self.grid)
         weights = node_weights(self.grid)
@@ -135,9 +137,7 @@ class ItemResponse(Hierarchical):
     def summarise_items(self, posterior: xr.Dataset, data: Labels, interval: float) -> xr.Dataset:
         patterns = Patterns.of(data)
         mass = np.zeros((len(patterns.count), len(INTERVAL_GRID)))
-        # The fine grid costs four times what the usual one does.
-        n_draws = min(INTERVAL_DRAWS, -(-posterior.attrs.get(ITEM_DRAWS, 4 * INTERVAL_DRAWS) // 4))
-        for params in each_draw(posterior, n_draws):
+        for params in effect_draws(self, posterior):
             done, components = 0, _components(params, INTERVAL_GRID)
             for _, _, joint in mixture.posterior_in_runs(*components, patterns):
                 by_class = joint.reshape(len(joint), data.n_classes, len(INTERVAL_GRID))

@@ -16,7 +16,8 @@ from bayescrowd.data.labels import Floats
 from bayescrowd.kernels import confusability, hierarchy, minimax, tables
 from bayescrowd.kernels.patterns import Patterns
 from bayescrowd.models.base import Simulation, draw_components, draw_rows
-from bayescrowd.models.draws import CONFUSION_DIMS, ITEM_DRAWS, Params, each_draw
+from bayescrowd.models.draws import CONFUSION_DIMS, Params
+from bayescrowd.models.expertise import effect_draws, matched
 from bayescrowd.models.hierarchical import Hierarchical
 from bayescrowd.models.nodes import normal_nodes
 
@@ -116,7 +117,7 @@ class Minimax(Hierarchical):
         A draw of the approximation has `item_sd` in its place, and integrates as its EM did.
         """
         if "item_sd" in params:
-            return self._integrated(params, patterns).posterior
+            return self._integrated(matched(self, params), patterns).posterior
         if "confusability" not in params:
             return super().class_posterior(params, patterns)
         return minimax.item_posterior(
@@ -128,10 +129,8 @@ class Minimax(Hierarchical):
         if "confusability" in posterior:
             return xr.Dataset()
         patterns = Patterns.of(data)
-        # It varies little with the annotators, so it needs fewer draws than the classes do.
-        n_draws = -(-posterior.attrs.get(ITEM_DRAWS, 400) // 4)
         total, count = np.zeros(()), 0
-        for params in each_draw(posterior, n_draws):
+        for params in effect_draws(self, posterior):
             total, count = total + self._integrated(params, patterns).confusability, count + 1
         means = (total / count).astype("f4")[patterns.of_item]
         return xr.Dataset({"confusability": (("item", "label"), means)})

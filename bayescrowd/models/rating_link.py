@@ -26,8 +26,8 @@ FEW_ANNOTATORS = (2, 6)
 SMALL_STEP = 0.3
 #: Values that the model shrinks by more than this are mostly noise, and are not blown up again.
 MOST_STRETCH = 2.0
-#: Ratings are held out in up to so many rounds.
-HELD_OUT_ROUNDS = 10
+#: Ratings are held out in up to so many rounds, from items that have about so many between them.
+HELD_OUT_ROUNDS, HELD_OUT_RATINGS = 10, 200_000
 #: The spread that items usually show counts as this many further ratings of each.
 POOLED_RATINGS = 3.0
 #: A least or greatest rating that has this share of all, and this count, is the scale's end.
@@ -193,8 +193,10 @@ def _gain_kept(seen: Readings, params: Params, data: Labels, values_of: Valuer) 
     merely agree with each other, or by writing off ratings that are merely extreme. The share
     is taken one standard error short.
     """
-    ruler = Ruler.within(params)
-    rating, sound = _sound_ratings(data, ruler, seen.model)
+    ruler, lot = Ruler.within(params), np.random.default_rng(1).random(data.n_items)
+    chosen = lot * data.n_labels < HELD_OUT_RATINGS
+    data = data.take_items(chosen)
+    rating, sound = _sound_ratings(data, ruler, seen.model[chosen])
     data = data.take_rows(sound)
     rating = rating[sound] - params["bias"][data.annotator] / ruler.unit
     count, total = data.labels_per_item, np.bincount(data.item, rating, data.n_items)

@@ -15,6 +15,7 @@ from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.labels import Floats
 from bayescrowd.data.spelling import number_names
 from bayescrowd.kernels import ratings
+from bayescrowd.kernels.ratings import Ratings
 from bayescrowd.models.base import Model, Simulation
 from bayescrowd.models.draws import Params, each_draw, interval_bounds
 from bayescrowd.models.rating_link import (
@@ -24,7 +25,7 @@ from bayescrowd.models.rating_link import (
     unseen_errors,
     value_table,
 )
-from bayescrowd.models.ruler import BLUNDER_WIDTH, Ruler, gold_values, middle_ratings
+from bayescrowd.models.ruler import BLUNDER_WIDTH, LEAST_NOISE, Ruler, gold_values, middle_ratings
 
 if TYPE_CHECKING:
     import pymc as pm
@@ -37,6 +38,10 @@ VALUE_FREEDOM, GAIN_FREEDOM = 10.0, 3.0
 INFORMATION = 4.0
 #: Gold items are judged on so many draws.
 GOLD_DRAWS = 200
+#: Where values are integrated out, draws × ratings are held to this, within these bounds on draws.
+MOST_VALUE_WORK, FEWEST_VALUE_DRAWS, MOST_VALUE_DRAWS = 6_000_000, 6, 100
+#: What a rating and an item cost NUTS, in labels. Its paths are long here.
+RATING_WORK, ITEM_WORK = 4, 5
 
 
 @dataclass(frozen=True)
@@ -152,7 +157,7 @@ class Scalar(Model):
             pm.Deterministic("value_mean", (mean - level) / stretch)
             pm.Deterministic("value_scale", spread / stretch)
 
-            shared = graph.kernel_data(self._ratings(data, Ruler.of(data))._asdict())
+            shared = graph.kernel_data(self.ratings(data, Ruler.of(data))._asdict())
             parameters = [value, bias, gain, noise]
             pm.Potential(
                 "labels", ops.log_likelihood(ratings.loglik_and_gradient, parameters, shared)
@@ -163,9 +168,10 @@ class Scalar(Model):
     def effect_sd(self) -> Floats:
         return np.array([self.bias_sd, self.gain_sd, self.noise_sd])
 
-    def _ratings(self, data: Labels, ruler: Ruler) -> ratings.Ratings:
+    def ratings(self, data: Labels, ruler: Ruler) -> Ratings:
+        """The labels as the kernels take them, in standard units."""
         rating = ruler.standard(data.class_values)[data.label]
-        return ratings.Ratings(
+        return Ratings(
             start=np.concatenate([[0], np.cumsum(data.labels_per_item)]).astype(np.uint32),
             annotator=data.annotator.astype(np.uint32),
             rating=rating,
@@ -175,7 +181,7 @@ class Scalar(Model):
 
     def graph_inputs(self, data: Labels) -> dict[str, Any]:
         ruler, known = Ruler.of(data), data.gold != NO_GOLD
-        return self._ratings(data, ruler)._asdict() | {
+        return self.ratings(data, ruler)._asdict() | {
             "effect_sd": self.effect_sd,
             "crowd_sd": self.crowd_sd * known.any(),
             "information": INFORMATION * data.labels_per_annotator,
@@ -213,16 +219,17 @@ class Scalar(Model):
         return data.n_items + len(EFFECTS) * data.n_annotators
 
     def gradient_work(self, data: Labels) -> int:
-        return data.n_labels
+        return RATING_WORK * data.n_labels + ITEM_WORK * data.n_items
 
     def complete(self, posterior: xr.Dataset, data: Labels) -> xr.Dataset:
         """Leave standard units. The `Ruler` goes into each draw, which can then stand alone."""
         ruler = Ruler.of(data)
-        scaled = ["value", "value_mean", "value_scale", "typical_noise", "bias", "noise"]
-        # A subclass may build a model without it.
-        scaled += ["shared_error"] * ("shared_error" in posterior)
+        scaled = ["value_mean", "value_scale", "typical_noise", "bias", "noise"]
+        # The approximation draws no values, and a subclass may build a model without the error.
+        scaled += [name for name in ("value", "shared_error") if name in posterior]
         changed = {name: posterior[name].astype(float) * ruler.unit for name in scaled}
-        changed |= {name: changed[name] + ruler.centre for name in ("value", "value_mean")}
+        for name in {"value", "value_mean"} & set(scaled):
+            changed[name] = changed[name] + ruler.centre
         changed["scale"] = posterior["scale"] * np.array([ruler.unit, 1, 1])
         changed["crowd"] = posterior["crowd"] * np.array([ruler.unit, 1])
         for name, constant in ruler._asdict().items():
@@ -231,13 +238,17 @@ class Scalar(Model):
 
     def summarise_items(self, posterior: xr.Dataset, data: Labels, interval: float) -> xr.Dataset:
         """The linked values, the link, and as `consensus` the model's own mean and interval."""
-        draws, bias = (
-            posterior[name].to_numpy().reshape(-1, posterior[name].shape[-1])
-            for name in ("value", "bias")
-        )
-        mean, variance = draws.mean(axis=0), draws.var(axis=0)
-        consensus = np.column_stack([mean, *np.quantile(draws, interval_bounds(interval), axis=0)])
-        rest = posterior.drop_dims("item")
+        rest = posterior.drop_dims("item", errors="ignore")
+        bias = posterior["bias"].to_numpy().reshape(-1, data.n_annotators)
+        if "value" in posterior:
+            draws = posterior["value"].to_numpy().reshape(-1, data.n_items)
+            mean, variance = draws.mean(axis=0), draws.var(axis=0)
+            bounds = np.quantile(draws, interval_bounds(interval), axis=0)
+        else:
+            mean, variance, bounds = self._moments(
+                each_draw(rest, value_draws(data)), data, interval
+            )
+        consensus = np.column_stack([mean, *bounds])
         params = {
             str(name): v.to_numpy().mean(axis=(0, 1), dtype=float) for name, v in rest.items()
         }
@@ -245,8 +256,9 @@ class Scalar(Model):
         if known.any():
             # The link learns how readings miss the truth, so these must not have seen their gold.
             hidden = data.take_items(known).with_gold(None)
-            means, values = self._values(each_draw(rest, GOLD_DRAWS), hidden)
-            mean[known], variance[known] = means.mean(axis=0), values.var(axis=0)
+            mean[known], variance[known], _ = self._summary(
+                list(each_draw(rest, GOLD_DRAWS)), hidden, interval
+            )
         seen = take_readings(mean, variance, bias, params["crowd"], data, ruler)
         link = link_before_gold(seen, params, data, lambda some: self._values([params], some)[0][0])
         if known.any():
@@ -265,16 +277,48 @@ class Scalar(Model):
         Without a `link` it gives the model's own posterior.
         """
         draws = list(draws)
-        means, values = self._values(draws, data)
+        mean, variance, bounds = self._summary(draws, data, interval)
         if link is None:
-            bounds = np.quantile(values, interval_bounds(interval), axis=0)
-            return value_table([means.mean(axis=0), *bounds], data)
+            return value_table([mean, *bounds], data)
         bias, crowd = (np.array([params[name] for params in draws]) for name in ("bias", "crowd"))
         ruler = Ruler.within(draws[0])
-        seen = take_readings(
-            means.mean(axis=0), values.var(axis=0), bias, crowd.mean(axis=0), data, ruler
-        )
+        seen = take_readings(mean, variance, bias, crowd.mean(axis=0), data, ruler)
         return link.table(seen, ruler, data, interval)
+
+    def _summary(
+        self, draws: list[Params], data: Labels, interval: float
+    ) -> tuple[Floats, Floats, Floats]:
+        """Each value's mean and variance, and its bounds `(2, item)`."""
+        if len(draws) * data.n_labels > MOST_VALUE_WORK:
+            return self._moments(draws[:: max(1, len(draws) // value_draws(data))], data, interval)
+        means, values = self._values(draws, data)
+        bounds = np.quantile(values, interval_bounds(interval), axis=0)
+        return means.mean(axis=0), values.var(axis=0), bounds
+
+    def _moments(
+        self, draws: Iterable[Params], data: Labels, interval: float
+    ) -> tuple[Floats, Floats, Floats]:
+        """As `_summary`, from the moments of each draw's integral. Few draws are then enough."""
+        total, squares, count = np.zeros((4, data.n_items)), np.zeros(data.n_items), 0
+        for count, params in enumerate(draws, 1):
+            if count == 1:
+                ruler = Ruler.within(params)
+                arrays, gold = self.ratings(data, ruler), ruler.standard(gold_values(data))
+                free = np.isnan(gold)
+            error = max(float(params.get("shared_error", 0.0)) / ruler.unit, LEAST_NOISE)
+            centre = np.where(free, ruler.standard(params["value_mean"]), gold)
+            scale = np.where(free, params["value_scale"] / ruler.unit, error)
+            raters = params["bias"] / ruler.unit, params["gain"], params["noise"] / ruler.unit
+            found = ratings.item_moments(
+                (VALUE_FREEDOM, centre, scale), interval_bounds(interval), raters, arrays
+            )
+            total, squares = total + found, squares + found[0] ** 2
+        mean, within, bounds = total[0] / count, total[1] / count, total[2:] / count
+        variance = within + np.maximum(squares - count * mean**2, 0) / max(count - 1, 1)
+        # The bounds keep the shape that they have within a draw, and widen by the draws' spread.
+        bounds = mean + (bounds - mean) * np.sqrt(variance / (within + 1e-300))
+        middle, unit = ruler.centre, ruler.unit
+        return middle + unit * mean, unit**2 * variance, middle + unit * bounds
 
     def _values(self, draws: Iterable[Params], data: Labels) -> tuple[Floats, Floats]:
         """Each item's mean value and one value of it, both `(draw, item)`."""
@@ -291,7 +335,7 @@ class Scalar(Model):
         for n, params in enumerate(draws):
             if n == 0:
                 ruler = Ruler.within(params)
-                arrays, known = self._ratings(data, ruler), ruler.standard(gold_values(data))
+                arrays, known = self.ratings(data, ruler), ruler.standard(gold_values(data))
             centre, unit = ruler.centre, ruler.unit
             # Golden-ratio steps cover the quantiles more evenly than random numbers would.
             share = np.full(data.n_items, (0.5 + n * golden) % 1)
@@ -348,3 +392,9 @@ class Scalar(Model):
         level, slope, error = unseen_errors(params)
         truth = rng.normal(0, level) + rng.normal(0, slope) * (value - centre)
         return Simulation(labels, np.where(known, gold, rng.normal(value + truth, error)))
+
+
+def value_draws(data: Labels) -> int:
+    """How many draws the values of these items are integrated under."""
+    affordable = MOST_VALUE_WORK // max(1, data.n_labels)
+    return min(max(affordable, FEWEST_VALUE_DRAWS), MOST_VALUE_DRAWS)

@@ -21,7 +21,7 @@ from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.errors import counted
 from bayescrowd.data.ordering import sorted_codes
 from bayescrowd.decisions.new_items import item_table
-from bayescrowd.inference.approx import APPROXIMATED, Approx
+from bayescrowd.inference.approx import CLUSTERED, Approx
 from bayescrowd.inference.distributed import ClusterApprox, connect, results, start
 from bayescrowd.inference.progress import progress_bar
 from bayescrowd.inference.registry import candidates
@@ -72,10 +72,11 @@ def fit_on_cluster(
         `SAMPLE_LABELS`, its `data` and `items` are a sample, and it has the warning `sampled`.
     """
     recipe, settings, options = job.recipe, job.settings, options or Options()
-    if not any(isinstance(each, Approx) for each in candidates(recipe.model, settings.method)):
+    samplers = candidates(recipe.model, settings.method)
+    if not any(isinstance(s, Approx) and s.serves_in_parts(recipe.model) for s in samplers):
         raise DataError(
-            f"--scheduler fits a folder by --method approx, which serves {APPROXIMATED}. "
-            "Choose among those."
+            f"--scheduler fits a folder by --method approx, and serves {CLUSTERED}. "
+            "Choose among those, or fit one file without --scheduler."
         )
     pieces = partitions.find_pieces(source)
     known = None if gold is None else known_answers(open_gold(gold), options)

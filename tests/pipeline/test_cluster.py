@@ -223,7 +223,7 @@ def changed(frame, row, **cells):
         (lambda f: f, {"gold": {"nowhere": 1}}, "item 'nowhere' is not in"),
         (lambda f: f, {"gold": {"1": 7}}, "'7' is not one of the classes"),
         (lambda f: f, {"model": bc.BetaBinomial()}, "needs two classes"),
-        (lambda f: f, {"model": bc.Scalar()}, "--method approx does not serve scalar"),
+        (lambda f: f, {"model": bc.Scalar()}, "and serves .*minimax.*without --scheduler"),
     ],
 )
 def test_bad_input_gets_the_usual_error(fit_parts, spoil, options, message):

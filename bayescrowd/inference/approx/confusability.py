@@ -8,7 +8,7 @@ import numpy as np
 from bayescrowd.data.labels import Floats
 from bayescrowd.inference.approx.expectation import Items, complete_information, share_kept
 from bayescrowd.inference.approx.expertise import ExpertiseFamily
-from bayescrowd.inference.approx.family import Kept
+from bayescrowd.inference.approx.family import Kept, dirichlet_mean
 from bayescrowd.kernels import confusability
 from bayescrowd.kernels.information import MissingInformation, given_posterior
 from bayescrowd.kernels.mixture import ExpectedCounts
@@ -21,8 +21,8 @@ class ConfusabilityFamily(ExpertiseFamily):
     """Its table is the confusion on an item that pulls nobody."""
 
     dims: ClassVar[dict[str, tuple[str, ...]]] = ExpertiseFamily.dims | {"item_sd": ()}
-    # The integral costs thirty plain sweeps, and plain ones cover most of the way.
-    rough_rounds = 8
+    # Plain sweeps cover most of the way.
+    sweep_cost, rough_rounds = 30, 8
 
     def __init__(self, model: Minimax, n_annotators: int, n_classes: int) -> None:
         super().__init__(model, n_annotators, n_classes)
@@ -33,7 +33,7 @@ class ConfusabilityFamily(ExpertiseFamily):
         self.rounds += 1
         if self.rounds <= self.rough_rounds:
             return super().counts(items, weights, table)
-        table = table / table.sum(axis=2, keepdims=True)
+        table = dirichlet_mean(table.astype(float))
         sums = items.total(confusability.sums, weights, table, self.item_sd)
         self.labels = sums.labels
         working = sums.labels - sums.expected + sums.labels.sum(axis=2, keepdims=True) * table

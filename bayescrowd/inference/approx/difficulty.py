@@ -1,6 +1,6 @@
 """The item-response model, with each item's difficulty summed over the model's own nodes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -43,6 +43,7 @@ class DifficultyFamily(ExpertiseFamily):
 
     def __init__(self, model: ItemResponse, n_annotators: int, n_classes: int) -> None:
         super().__init__(model, n_annotators, n_classes)
+        self.sweep_cost = int(model.nodes)
         self.grid, self.weights = model.grid, node_weights(model.grid)
         self.prior_sd, self.scale = model.difficulty_sd, min(0.6 * model.difficulty_sd, 1.0)
         self.hits, self.pace = np.eye(n_classes, dtype=bool), Pace()
@@ -53,6 +54,7 @@ class DifficultyFamily(ExpertiseFamily):
         self.felt = np.tile(self.grid, (n_annotators, n_classes, 1))
 
     def counts(self, items: Items, weights: Floats, table: Floats) -> ExpectedCounts:
+        table = table.astype(float)
         errors = dirichlet_mean(np.where(self.hits, 0, table + TINY))
         odds = self._log_odds(np.einsum("jcc->jc", dirichlet_mean(table)))
         self.rate, usual = self._rates(odds), self._rows(expit(odds), errors)
@@ -88,19 +90,22 @@ class DifficultyFamily(ExpertiseFamily):
         found = items.total(_information, *self.components, rate, along)
         # Weak priors on the crowd's rates and shares keep the inverse finite.
         others = found.products[1:, 1:] + np.eye(len(found.products) - 1)
-        held = found.products[0, 0]
-        free = held - found.products[0, 1:] @ np.linalg.solve(others, found.products[0, 1:])
+        held, follow = found.products[0, 0], -np.linalg.solve(others, found.products[0, 1:])
+        free = held + found.products[0, 1:] @ follow
+        #: How far each class's log odds follow the scale, beyond the ridge. Where items are more
+        #: uneven, less of the crowd's agreement is skill.
+        self.follow = follow[: len(weights)]
         self.information = held / (4 * self.scale**2), free / (4 * self.scale**2)
         complete = complete_information(self.labels, rate).reshape(self.rate.shape).sum(axis=2)
         return share_kept(np.array(found[:2]), complete)
 
     def update(self, counts: Floats, kept: Kept) -> Floats:
         usual = self.annotators.update(counts, Kept(*(share * self.curved for share in kept)))
+        usual = usual.astype(float)
         hit = np.einsum("jcc->jc", dirichlet_mean(usual)).clip(TINY, 1 - TINY)
         errors = dirichlet_mean(np.where(self.hits, 0, usual + TINY))
         table = self._rows(self._rates(np.log(hit / (1 - hit))) @ self.weights, errors)
-        lift = np.einsum("ccj->jc", np.asarray(self.annotators.lift))
-        variance = 2 * lift / (1 - lift) / (1 - hit) ** 2
+        variance = np.einsum("jcc->jc", self.annotators.doubt()) / (1 - hit) ** 2
         self.felt = self.grid / np.sqrt(1 + np.pi / 8 * variance)[..., None]
         if self.information is not None:
             # What the M step has just taken up of the gradient no longer pulls on the scale.
@@ -135,6 +140,20 @@ class DifficultyFamily(ExpertiseFamily):
             odds = odds + (target - np.log(hit / miss)) / np.maximum(slope, 0.1)
         return odds
 
+    def state(self) -> dict[str, Floats]:
+        assert self.information is not None
+        difficulty = np.array([self.scale, *self.information])
+        return super().state() | {
+            "scale_and_information": difficulty,
+            "ridge": self.ridge + self.follow,
+        }
+
+    def resume(self, state: Mapping[str, Floats]) -> None:
+        super().resume(state)
+        self.scale, held, free = map(float, state["scale_and_information"])
+        self.information, self.ridge = (held, free), state["ridge"]
+        self.follow = np.zeros(len(self.hits))
+
     def draws(self, prevalence: Floats, rng: np.random.Generator) -> Iterator[Params]:
         """The scale's square is drawn from a gamma, and expertise follows it along the ridge."""
         assert self.information is not None
@@ -142,7 +161,7 @@ class DifficultyFamily(ExpertiseFamily):
         shape = 0.5 + self.information[1] * square**2
         for draw in super().draws(prevalence, rng):
             scale = np.sqrt(square * rng.standard_gamma(shape) / shape)
-            rise = self.ridge * (scale**2 - square) / (2 * self.scale)
+            rise = (self.ridge + self.follow) * (scale**2 - square) / (2 * self.scale)
             np.einsum("jcc->jc", draw["expertise"])[:] += rise - rise.mean()
             common = rise.mean() * (self.hits - 1 / len(self.hits))
             yield {

@@ -12,7 +12,7 @@ import numpy as np
 
 from bayescrowd.data import Labels
 from bayescrowd.data.labels import Floats
-from bayescrowd.inference.approx.expectation import Expectation, Items
+from bayescrowd.inference.approx.expectation import Expectation, Items, expectation_of
 from bayescrowd.inference.approx.family import Family, Kept, dirichlet_mean
 from bayescrowd.models.orientation import renaming
 
@@ -70,7 +70,7 @@ class _EM:
 
     @property
     def expectation(self) -> Expectation:
-        return self.family if isinstance(self.family, Expectation) else Expectation()
+        return expectation_of(self.family)
 
     def converge(self, report: Callable[[float], None]) -> bool:
         least = 1.0

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayescrowd.data.labels import Floats
-from bayescrowd.inference.approx.family import Kept
+from bayescrowd.inference.approx.family import Family, Kept
 from bayescrowd.kernels.information import missing_information
 from bayescrowd.kernels.mixture import ExpectedCounts, expected_counts
 from bayescrowd.kernels.patterns import Patterns
@@ -42,6 +42,8 @@ class Expectation:
     A family whose items have effects too inherits from this, and integrates those out.
     """
 
+    #: How many plain sweeps over the labels one of the model's own costs.
+    sweep_cost = 1
     #: So many first rounds take a cheaper E step than the model's own. EM does not stop in them.
     rough_rounds = 0
 
@@ -55,6 +57,10 @@ class Expectation:
         """The information in the `counts` just taken, at hit rates `(annotator, truth)`."""
         missing = items.total(missing_information, weights, table, hit_rate)
         return share_kept(np.array(missing), complete_information(counts, hit_rate))
+
+
+def expectation_of(family: Family) -> Expectation:
+    return family if isinstance(family, Expectation) else Expectation()
 
 
 def complete_information(counts: Floats, hit_rate: Floats) -> Floats:

@@ -4,7 +4,7 @@ Their E step integrates the item effect out, and gives working counts: those tha
 crowd without item effects the same gradient. `NormalFamily` then serves as it is.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 import numpy as np
@@ -29,6 +29,18 @@ class ExpertiseFamily(Expectation):
     def __init__(self, model: Hierarchical, n_annotators: int, n_classes: int) -> None:
         self.prevalence_count = model.prevalence_count
         self.annotators = NormalFamily(model, n_annotators, n_classes)
+
+    def state(self) -> dict[str, Floats]:
+        state = self.annotators.state()
+        # The posterior's own `confusion` is averaged over items.
+        state["usual_confusion"] = state.pop("confusion")
+        return state
+
+    def resume(self, state: Mapping[str, Floats]) -> None:
+        self.annotators.resume({**state, "confusion": state["usual_confusion"]})
+
+    def doubt(self) -> Floats:
+        return self.annotators.doubt()
 
     def draws(self, prevalence: Floats, rng: np.random.Generator) -> Iterator[Params]:
         for draw in self.annotators.draws(prevalence, rng):

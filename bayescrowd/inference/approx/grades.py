@@ -1,6 +1,6 @@
 """Normal effects on the distances and likings of the ordinal model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 import numpy as np
@@ -85,14 +85,19 @@ class GradesFamily:
         distance = self.lengths.reshape(k * k, -1) @ np.exp(parameters[k:])
         return softmax(parameters[:k] - distance.reshape(k, k, -1))
 
+    def _nodes(self) -> Iterator[Floats]:
+        """Parameters `(parameter, annotator)` that stand for each annotator's normal."""
+        centre = self.effects.parameters.T
+        spread = (self.effects.prior.loading @ self.effects.root).transpose(2, 1, 0).copy()
+        for node in normal_nodes(NODES, len(spread)):
+            yield centre + (node @ spread.reshape(len(node), -1)).reshape(centre.shape)
+
     def _means(self, counts: Floats, seen: Floats, kept: Floats) -> tuple[Floats, Floats]:
         """The confusion and the log likelihood's gradient, over each annotator's normal."""
-        k, centre = self.n_classes, self.effects.parameters.T
-        spread = (self.effects.prior.loading @ self.effects.root).transpose(2, 1, 0).copy()
+        k = self.n_classes
         terms = self.lengths.reshape(k * k, -1).T
-        confusion, (lengths, pushed) = np.zeros(counts.shape), np.zeros((2, *centre[k:].shape))
-        for node in normal_nodes(NODES, len(spread)):
-            parameters = centre + (node @ spread.reshape(len(node), -1)).reshape(centre.shape)
+        confusion, (lengths, pushed) = np.zeros(counts.shape), np.zeros((2, k + 1, len(kept)))
+        for parameters in self._nodes():
             rates, length = self._confusion(parameters), np.exp(parameters[k:]) / NODES
             confusion += rates / NODES
             lengths += length
@@ -125,6 +130,18 @@ class GradesFamily:
         share = lengths / lengths.sum(axis=1, keepdims=True)
         information[:, k:, k:] += push[:, None, None] * share[:, None] * share[..., None]
         return information
+
+    def state(self) -> dict[str, Floats]:
+        return self.effects.state()
+
+    def resume(self, state: Mapping[str, Floats]) -> None:
+        self.effects.resume(state)
+
+    def doubt(self) -> Floats:
+        total, squares = np.zeros(()), np.zeros(())
+        for rates in (self._confusion(parameters) + 1e-30 for parameters in self._nodes()):
+            total, squares = total + rates, squares + rates**2
+        return np.maximum(NODES * squares / total**2 - 1, 0).transpose(2, 0, 1)
 
     def draws(self, prevalence: Floats, rng: np.random.Generator) -> Iterator[Params]:
         k = self.n_classes

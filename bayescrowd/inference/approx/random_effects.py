@@ -4,7 +4,8 @@ An annotator's parameters are `mean + loading @ own`. The effects `own` are elim
 annotator, so Newton's step for all of them and the mean together takes time linear in their number.
 """
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,6 +96,25 @@ class RandomEffects:
         self.log_scale_sd = (2 * pinned + 2 * prior) ** -0.5
         far = (self.own**2 + variance) / self.scale[group] ** 2
         self.weight = (1 + 1 / self.prior.freedom) / (1 + far / self.prior.freedom)
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        """What `draw` needs."""
+        by_annotator = {"own": self.own, "root": self.root, "give": self.covariance.give}
+        return {f"effects_{name}": v.astype(np.float32) for name, v in by_annotator.items()} | {
+            "population_mode": self.mean,
+            "population_covariance": self.covariance.mean,
+            "scale_mode": self.scale,
+            "log_scale_sd": self.log_scale_sd,
+        }
+
+    def resume(self, state: Mapping[str, Floats]) -> None:
+        self.own, self.root, give = (
+            state[f"effects_{name}"].astype(float) for name in ("own", "root", "give")
+        )
+        own = self.root @ self.root.transpose(0, 2, 1)
+        self.covariance = _Covariance(own, give, state["population_covariance"])
+        self.mean, self.scale = state["population_mode"], state["scale_mode"]
+        self.log_scale_sd = state["log_scale_sd"]
 
     def draw(self, rng: np.random.Generator) -> Draw:
         shift = np.linalg.cholesky(self.covariance.mean) @ rng.standard_normal(len(self.mean))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from bayescrowd.data import Labels
 from bayescrowd.inference.approx.beta import BetaFamily
 from bayescrowd.inference.approx.confusability import ConfusabilityFamily
 from bayescrowd.inference.approx.difficulty import DifficultyFamily
@@ -10,6 +11,9 @@ from bayescrowd.inference.approx.dirichlet import DirichletFamily
 from bayescrowd.inference.approx.family import Family
 from bayescrowd.inference.approx.grades import GradesFamily
 from bayescrowd.inference.approx.normal import NormalFamily
+from bayescrowd.inference.approx.raters import fit_raters
+from bayescrowd.inference.sampler import Draws
+from bayescrowd.inference.settings import Settings
 from bayescrowd.models.base import Estimator
 from bayescrowd.models.beta_binomial import BetaBinomial
 from bayescrowd.models.dawid_skene import DawidSkene
@@ -17,6 +21,7 @@ from bayescrowd.models.hierarchical import Hierarchical
 from bayescrowd.models.item_response import ItemResponse
 from bayescrowd.models.minimax import Minimax
 from bayescrowd.models.ordinal import Ordinal
+from bayescrowd.models.scalar import Scalar
 
 #: Each takes the model and the numbers of annotators and classes. The key is the exact type,
 #: because a subclass may build another model altogether.
@@ -28,5 +33,11 @@ FAMILIES: dict[type[Estimator], Callable[[Any, int, int], Family]] = {
     ItemResponse: DifficultyFamily,
     Ordinal: GradesFamily,
 }
-#: Their names, for messages.
-APPROXIMATED = ", ".join(kind.name for kind in FAMILIES)
+#: The models whose EM keeps something for each item, and so runs in one process only. Each takes
+#: the model, the labels, the settings, and a function that is told the share of the work done.
+IN_ONE_PROCESS: dict[
+    type[Estimator], Callable[[Any, Labels, Settings, Callable[[float], None]], Draws]
+] = {Scalar: fit_raters}
+#: For messages: the names of all, and of those that a cluster can fit.
+APPROXIMATED = ", ".join(kind.name for kind in (*FAMILIES, *IN_ONE_PROCESS))
+CLUSTERED = ", ".join(kind.name for kind in FAMILIES)

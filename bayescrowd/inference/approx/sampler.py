@@ -5,8 +5,8 @@ from functools import partial
 from bayescrowd.data import Labels
 from bayescrowd.inference.approx.draws import draw
 from bayescrowd.inference.approx.em import solve
-from bayescrowd.inference.approx.expectation import Items, LocalItems
-from bayescrowd.inference.approx.registry import FAMILIES
+from bayescrowd.inference.approx.expectation import Items, LocalItems, expectation_of
+from bayescrowd.inference.approx.registry import FAMILIES, IN_ONE_PROCESS
 from bayescrowd.inference.progress import progress_bar
 from bayescrowd.inference.sampler import Draws, Sampler
 from bayescrowd.inference.settings import Settings
@@ -20,6 +20,10 @@ class Approx(Sampler):
     epithet = "approximate"
 
     def serves(self, model: Estimator) -> bool:
+        return type(model) in FAMILIES or type(model) in IN_ONE_PROCESS
+
+    def serves_in_parts(self, model: Estimator) -> bool:
+        """Whether EM needs only sums over `items`, which a cluster can then hold."""
         return type(model) in FAMILIES
 
     def describe(self, settings: Settings) -> str:
@@ -35,9 +39,16 @@ class Approx(Sampler):
 
     def sample(self, model: Estimator, data: Labels, settings: Settings) -> Draws:
         assert isinstance(model, Model)
-        stage, items = f"{model.name}: approximating", self.items(data)
+        stage = f"{model.name}: approximating"
         with progress_bar(stage, show=settings.progress) as update:
+            if type(model) in IN_ONE_PROCESS:
+                return IN_ONE_PROCESS[type(model)](model, data, settings, partial(update, stage))
+            items = self.items(data)
             family = partial(FAMILIES[type(model)], model, data.n_annotators, data.n_classes)
             solution = solve(family, items, data, report=partial(update, stage))
             update(f"{model.name}: drawing", 1.0)
-            return draw(model, solution, data, settings, int(items.labels_per_annotator.sum()))
+            # A label that costs more to score counts as that many.
+            cost = expectation_of(solution.family).sweep_cost
+            return draw(
+                model, solution, data, settings, cost * int(items.labels_per_annotator.sum())
+            )
