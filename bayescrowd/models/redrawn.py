@@ -50,6 +50,10 @@ class Source:
     held: dict[str, NDArray[np.float32]] = field(default_factory=dict)
     first: Sequence[Draw] = ()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """What can be made again is not sent to another process."""
+        return vars(self) | {"held": {}, "first": ()}
+
     def mean(self, name: str) -> Floats:
         return np.array(self.state[name], float, order="C")
 

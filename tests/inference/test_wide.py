@@ -59,6 +59,22 @@ def test_a_compact_fit_is_small_and_opens_with_the_same_draws(fit, tmp_path):
     xr.testing.assert_equal(pickle.loads(pickle.dumps(fit)).posterior, fit.posterior)
 
 
+def test_arviz_and_xarray_read_a_compact_fit(tmp_path):
+    import arviz as az
+
+    fit = bc.fit(wide_crowd(*CASES["hierarchical"]), "hierarchical", method="approx", draws=10)
+    assert "confusion" in repr(fit.idata) and "confusion" not in source_of(fit.posterior).held
+
+    one = {"var_names": ["confusion"], "coords": {"annotator": ["7"]}}
+    spread = az.summary(fit.idata, **one, fmt="xarray")["confusion"].sel(summary="sd")
+    fit.idata.to_netcdf(tmp_path / "whole.nc")
+
+    assert spread.size == 9 and (spread > 0.01).all()
+    xr.testing.assert_equal(
+        xr.load_dataset(tmp_path / "whole.nc", group="posterior"), fit.posterior
+    )
+
+
 def test_the_draws_made_again_go_with_those_that_were_kept(fit):
     posterior = fit.idata["posterior"]
     hits = np.einsum("...cc->...c", posterior["confusion"].to_numpy())
