@@ -48,19 +48,21 @@ class BetaFamily:
     def update(self, counts: Floats, kept: Kept) -> Floats:
         mean, scale, prior = self._population(self.centre)
         self.prior, self.rows = prior, widened(prior, counts, kept.together)
-        each = widened(prior, counts, _marginal(prior, counts, kept))
-        total, excess = each.sum(axis=2), scale - self.model.scale_minimum
+        excess = scale - self.model.scale_minimum
         slope = scale * mean * (1 - mean)
         # Like every other mean, the population's follows the counts as they are.
         logs = _mean_logs(prior + counts)
         by_hits, by_misses = _by_prior_counts(logs, prior)
         by_mean = slope * (by_hits - by_misses) + 1 - 2 * mean
+        # Once the scales are held, neither their gradient nor a fresher curvature is needed.
         if not self.is_settled:
+            each = widened(prior, counts, _marginal(prior, counts, kept))
             by_hits, by_misses = _by_prior_counts(_mean_logs(each), prior)
+            self.known = 1 - scale / each.sum(axis=2)
         by_scale = mean * by_hits + (1 - mean) * by_misses - (self.model.scale_shape + 1) / scale
         gradient = [by_mean, excess * by_scale + 1]
 
-        known = 1 - scale / total
+        known = self.known
         hits, misses = polygamma(1, mean * scale), polygamma(1, (1 - mean) * scale)
         of_scale = mean**2 * hits + (1 - mean) ** 2 * misses - polygamma(1, scale)
         self.precision = np.array(
