@@ -87,7 +87,11 @@ def assert_same(fit, items, expected, but=()):
 
 
 @pytest.mark.parametrize(
-    ("model", "classes"), [(bc.Hierarchical(), 3), (bc.DawidSkene(), 3), (bc.BetaBinomial(), 2)]
+    ("model", "classes"),
+    [
+        *((model, 3) for model in (bc.Hierarchical(), bc.DawidSkene(), bc.Minimax(), bc.Ordinal())),
+        *((model, 2) for model in (bc.BetaBinomial(), bc.ItemResponse())),
+    ],
 )
 def test_the_result_is_that_of_one_process(fit_parts, model, classes):
     frame, truth = shuffled(classes)

@@ -21,6 +21,9 @@ from bayescrowd.models.item_response import ItemResponse, node_weights
 STEP_SHARE, LONGEST_STEP = 0.6, 0.4
 #: Newton's steps from a mean hit rate back to its log odds.
 INVERSE_STEPS = 5
+#: A row with this many labels counts by half in the scale's correction for the annotators' volume.
+#: For rows with few, the mean rates already sum the annotator out.
+PINNING_LABELS = 20
 TINY = 1e-12
 
 
@@ -69,6 +72,7 @@ class DifficultyFamily(ExpertiseFamily):
         self.labels = sums.labels
         labels = sums.labels.reshape(by_node.shape)
         seen = np.einsum("jcqk->jcq", labels)
+        self.seen = seen.sum(axis=2)
         self.by_scale = np.vdot(seen * self.rate - np.einsum("jcqc->jcq", labels), self.felt)
 
         # The working rows are as long as it takes to be curved no less than the real ones.
@@ -110,7 +114,13 @@ class DifficultyFamily(ExpertiseFamily):
         if self.information is not None:
             # What the M step has just taken up of the gradient no longer pulls on the scale.
             taken = np.vdot(self.ridge, self.length * (hit - self.usual_hit))
-            self._learn_scale(self.by_scale + taken, self.information[0])
+            # A larger scale spreads the annotators' log odds, which their prior resists. With the
+            # annotators integrated out, the room that each one gains makes up for that.
+            resisted = np.einsum("jcc->jc", counts) - self.length * hit
+            pinned = self.seen / (self.seen + PINNING_LABELS)
+            usual_rise = np.average(self.ridge, axis=0, weights=pinned + TINY)
+            volume = np.vdot(pinned * (self.ridge - usual_rise), resisted)
+            self._learn_scale(self.by_scale + taken + volume, self.information[0])
         return table
 
     def _learn_scale(self, gradient: float, information: float) -> None:

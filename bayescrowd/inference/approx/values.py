@@ -49,7 +49,7 @@ class Values(ABC):
         self.scale *= float(np.clip(ratio, 0.5, 2)) ** (STEP_SHARE / 2)
         # A t's tails take some of the information about its scale.
         pinned = VALUE_FREEDOM / (VALUE_FREEDOM + 3) * determined @ determined
-        self.log_scale_sd = float(max(2 * pinned + curvature, 1.0)) ** -0.5
+        self.log_scale_sd = max(2 * float(pinned) + curvature, 1.0) ** -0.5
 
     def move(self, level: float, stretch: float) -> None:
         """Measure values as `level + stretch * value`. The first term is the constant."""
