@@ -20,7 +20,6 @@ from bayescrowd.calibration.census import Sampled
 from bayescrowd.data import NO_GOLD, DataError, Labels
 from bayescrowd.data.errors import counted
 from bayescrowd.data.ordering import sorted_codes
-from bayescrowd.decisions.new_items import item_table
 from bayescrowd.inference.approx import CLUSTERED, Approx
 from bayescrowd.inference.distributed import ClusterApprox, connect, results, start
 from bayescrowd.inference.progress import progress_bar
@@ -31,11 +30,13 @@ from bayescrowd.io.gold import Gold, known_answers, open_gold, usable
 from bayescrowd.io.ledger import reasons
 from bayescrowd.io.options import Options
 from bayescrowd.kernels.patterns import Patterns
+from bayescrowd.models.base import Model
 from bayescrowd.pipeline.flow import Whole, fit_labels
 from bayescrowd.pipeline.job import Job
 from bayescrowd.posterior.predictor import Treatment
 from bayescrowd.result.fit import Fit
 from bayescrowd.result.records import Totals
+from bayescrowd.result.tables import with_item_columns
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -275,7 +276,12 @@ def _without_items(fit: Fit) -> Fit:
 def _write_items(number: int, held: _Held, folder: Path) -> None:
     part = held.labels(number)
     if part.n_items:
-        table = item_table(held.get("fit"), part)
+        fit: Fit = held.get("fit")
+        assert isinstance(fit.model, Model)
+        seen = fit.predictor.as_fitted(part)
+        effects = fit.model.summarise_items(fit.posterior, seen, fit.settings.interval)
+        summary = with_item_columns(fit.outcome.predict(fit, part).assign(effects), fit.model, part)
+        table = fit.outcome.item_table(summary, part)
         name = f"part-{number:05}.parquet"
         # By way of the scratch folder, so that a worker that dies leaves no half of a file here.
         with partitions.replacing(folder / name, held.scratch) as draft:
