@@ -14,7 +14,7 @@ Method = Annotated[
 ]
 Seed = Annotated[int, _flag("--seed", "N", "The same input and seed give the same output.")]
 Draws = Annotated[int, _flag("--draws", "N", "Draws to keep from each chain.")]
-Tune = Annotated[int, _flag("--tune", "N", "Warm-up steps of each chain.")]
+Tune = Annotated[int, _flag("--tune", "N", "The most warm-up steps of each chain.")]
 Chains = Annotated[int, _flag("--chains", "N", "How many chains to run.")]
 Interval = Annotated[float, _flag("--interval", "P", "The probability inside each interval.")]
 Scheduler = Annotated[

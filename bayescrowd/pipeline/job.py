@@ -127,7 +127,7 @@ def fit(
     start : Fit or path, optional
         An earlier fit. The result covers its labels and these, and `gold` corrects its gold.
     draws, tune, chains : int
-        Kept and warm-up steps of each chain, and the number of chains.
+        Each chain's kept draws and its most warm-up steps, and the number of chains.
     interval : float
         The probability inside every interval.
     progress : bool

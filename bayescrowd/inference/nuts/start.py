@@ -96,6 +96,8 @@ def prepared_start(
     n_rows = sum(group.places.size for group in groups) // data.n_annotators
     information = _information(family.informative, family.confusion, basis, n_rows)
     centring, origin = centring_of(point, groups, information)
+    if not all(np.isfinite(part).all() for part in (origin, *centring)):
+        return None
     population = [name for name in places if name not in (*_EFFECTS, "confusability_z")]
     dense = np.concatenate([np.ravel(places[name]) for name in population])
     return Start(_linear(origin, dense), centring, APART, LEAST_DEPTH)
