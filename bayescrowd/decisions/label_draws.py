@@ -47,11 +47,17 @@ def probability_draws(
     data = fit.data if keep is None else fit.data.take_items(keep)
     final = fit.probabilities if keep is None else fit.probabilities[keep]
     size = min(most, pool_size(fit, data.n_items))
-    mean = np.asarray(sum(shares for _, shares in fit.predictor.by_draw(data, size))) / size
+
+    def pool() -> Iterator[Floats]:
+        return (shares for _, shares in fit.predictor.by_draw(data, size))
+
+    # A compact posterior makes its draws anew for each pass.
+    held = list(pool()) if size * final.size <= HELD_CELLS else []
+    mean = np.asarray(sum(held or pool())) / size
     stay = np.minimum(final, mean) / np.maximum(mean, 1e-300)
     excess = np.maximum(final - mean, 0) + 1e-100 * final
     excess /= excess.sum(axis=1, keepdims=True)
-    for _, shares in fit.predictor.by_draw(data, size):
+    for shares in held or pool():
         kept = shares * stay
         yield kept + np.maximum(1 - kept.sum(axis=1, keepdims=True), 0) * excess
 

@@ -64,6 +64,9 @@ class Centring(NamedTuple):
     information, pull : shape (size,)
     matrices : shape (n_rows, n_annotators)
         For each group its axes `(row, row)`, then its coupling `(row, earlier row)`.
+    directions, stretch
+        As in `Linear`, and applied before the groups. Labels fix only how annotators differ from
+        the crowd, so all of them together are much freer than any one alone.
     """
 
     groups: NDArray[np.int64]
@@ -72,6 +75,8 @@ class Centring(NamedTuple):
     information: Floats
     pull: Floats
     matrices: Singles
+    directions: Floats
+    stretch: Floats
 
 
 @inner
@@ -95,14 +100,13 @@ def _add_product(
 
 
 @inner
-def _stretch(linear: Linear, given: Floats, out: Floats) -> None:
-    for i in range(len(given)):
-        out[i] = given[i]
-    for r in range(len(linear.stretch)):
-        direction = linear.directions[r]
-        times = linear.stretch[r] * dot(direction, given)
-        for i in range(len(given)):
-            out[i] += times * direction[i]
+def _stretch(directions: Floats, stretch: Floats, values: Floats) -> None:
+    """In place. The directions are orthonormal, so this is its own transpose."""
+    for r in range(len(stretch)):
+        direction = directions[r]
+        times = stretch[r] * dot(direction, values)
+        for i in range(len(values)):
+            values[i] += times * direction[i]
 
 
 @inner
@@ -144,7 +148,9 @@ def log_density(
     """
     plain, point, by_point, spare = room[_LINEAR], room[_POINT], room[_GRADIENT], room[_SPARE]
     width, shift, dense, mixing = linear.width, linear.shift, linear.dense, linear.mixing
-    _stretch(linear, position, spare)
+    for i in range(len(plain)):
+        spare[i] = position[i]
+    _stretch(linear.directions, linear.stretch, spare)
     for i in range(len(plain)):
         spare[i] *= width[i]
         plain[i] = shift[i] + spare[i]
@@ -153,6 +159,7 @@ def log_density(
         for b in range(len(dense)):
             total += mixing[a, b] * spare[dense[b]]
         plain[dense[a]] = total
+    _stretch(centring.directions, centring.stretch, plain)
     volume = 0.0
     for group in range(len(centring.groups)):
         volume += _make_positive(centring, group, room)
@@ -170,14 +177,15 @@ def log_density(
         at = centring.groups[group, 4]
         by_point[at] = by_point[at] * room[_ROOT, at] + room[_PULL, at]
 
+    _stretch(centring.directions, centring.stretch, by_point)
     for i in range(len(plain)):
-        spare[i] = width[i] * by_point[i]
+        gradient[i] = width[i] * by_point[i]
     for b in range(len(dense)):
         total = 0.0
         for a in range(len(dense)):
             total += mixing[a, b] * by_point[dense[a]]
-        spare[dense[b]] = width[dense[b]] * total
-    _stretch(linear, spare, gradient)
+        gradient[dense[b]] = width[dense[b]] * total
+    _stretch(linear.directions, linear.stretch, gradient)
     return density
 
 

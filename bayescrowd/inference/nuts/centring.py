@@ -9,9 +9,19 @@ from numpy.typing import NDArray
 from bayescrowd.data.labels import Floats
 from bayescrowd.kernels.coordinates import Centring
 
+#: A move of all the annotators together is stretched if its variance is this many times theirs.
+SLACK = 8.0
+
 _NONE = np.zeros(0)
 NO_CENTRING = Centring(
-    np.zeros((0, 6), np.int64), _NONE, _NONE, _NONE, _NONE, np.zeros((0, 1), np.float32)
+    groups=np.zeros((0, 6), np.int64),
+    second=_NONE,
+    softness=_NONE,
+    information=_NONE,
+    pull=_NONE,
+    matrices=np.zeros((0, 1), np.float32),
+    directions=np.zeros((0, 0)),
+    stretch=_NONE,
 )
 
 
@@ -40,12 +50,13 @@ class Group(NamedTuple):
 
 
 def centring_of(
-    point: Floats, groups: Sequence[Group], information: Floats
+    point: Floats, groups: Sequence[Group], information: Floats, of_mean: Floats
 ) -> tuple[Centring, Floats]:
     """The centring, and the origin from which it leads to `point`.
 
-    `information (annotator, row, row)` is about the effects times their scales. The last group
-    goes first, with the others integrated out.
+    `information (annotator, row, row)` is about the effects times their scales, and so is
+    `of_mean (row, row)`, which the population's prior holds about their mean. The last group goes
+    first, with the others integrated out.
     """
     n, origin = len(information), point.copy()
     rows = [group.places.size // n for group in groups]
@@ -53,6 +64,7 @@ def centring_of(
     mean = np.vstack([point[group.places].reshape(-1, n) for group in groups]).T[..., None]
     table, softness = [], []
     matrices: list[Floats] = []
+    together = np.zeros((len(by_row), n, len(by_row)))
     known, pull = np.zeros((2, len(point)))
     for group, size, high in reversed(list(zip(groups, rows, np.cumsum(rows)))):
         low, t, at = high - size, group.scale, group.places.ravel()
@@ -64,6 +76,9 @@ def centring_of(
         needed = (axes.mT @ mean[:, low:high]) * (1 / t + t * own[..., None])
         needed -= coupling @ (by_row[high:, None] * mean[:, high:])
         known[at], pull[at], origin[at] = own.T.ravel(), needed[..., 0].T.ravel(), 0
+        root = np.sqrt(1 + t**2 * own)[..., None]
+        moves = np.dstack([root * axes.mT, -t * coupling * by_row[high:] / root])
+        together[low:high, :, low:] = moves.transpose(1, 0, 2)
         first = sum(map(len, matrices))
         table.append([at[0], size, sum(rows) - high, first, group.scale_place, group.second[0]])
         matrices += [part.reshape(n, -1).T for part in (axes, coupling)]
@@ -78,4 +93,15 @@ def centring_of(
     second = np.array([group.second[1] for group in reversed(groups)], dtype=float)
     stacked = np.ascontiguousarray(np.vstack(matrices), np.float32)
     parts = np.array(table, np.int64), second, np.array(softness), known, pull, stacked
-    return Centring(*parts), origin
+    precision = n * np.eye(len(by_row)) + by_row[:, None] * of_mean * by_row
+    slack, stretch = _slack(together.reshape(-1, len(by_row)), precision)
+    directions = np.zeros((len(stretch), len(point)))
+    directions[:, np.concatenate([group.places.ravel() for group in groups])] = slack
+    return Centring(*parts, directions, stretch), origin
+
+
+def _slack(moves: Floats, precision: Floats) -> tuple[Floats, Floats]:
+    """The directions to stretch and by how much, given the true `precision` of some `moves`."""
+    basis, lengths = np.linalg.qr(moves)
+    variance, axes = np.linalg.eigh(lengths @ np.linalg.solve(precision, lengths.T))
+    return (basis @ axes[:, variance > SLACK]).T, np.sqrt(variance[variance > SLACK]) - 1

@@ -94,8 +94,10 @@ def prepared_start(
     groups[1] = groups[1]._replace(second=(at[2], has_residual / k))
     groups = groups[: 3 if has_residual else 2 if has_bias else 1]
     n_rows = sum(group.places.size for group in groups) // data.n_annotators
-    information = _information(family.informative, family.confusion, basis, n_rows)
-    centring, origin = centring_of(point, groups, information)
+    by_effect = _by_effect(basis)[..., :n_rows]
+    information = _information(family.informative, family.confusion, by_effect)
+    of_mean = (basis @ by_effect).reshape(-1, n_rows) / model.population_sd
+    centring, origin = centring_of(point, groups, information, of_mean.T @ of_mean)
     if not all(np.isfinite(part).all() for part in (origin, *centring)):
         return None
     population = [name for name in places if name not in (*_EFFECTS, "confusability_z")]
@@ -108,11 +110,16 @@ def _linear(shift: Floats, dense: NDArray[np.int64]) -> Linear:
     return Linear(none, np.zeros(0), np.ones(len(shift)), dense, mixing, shift)
 
 
-def _information(seen: Floats, confusion: Floats, basis: Floats, n_rows: int) -> Floats:
-    """What the labels say of each annotator's effects at unit scale, `(annotator, row, row)`."""
-    k = len(seen)
+def _by_effect(basis: Floats) -> Floats:
+    """What each of an annotator's effects adds to their logits, `(truth, label, row)`."""
+    k = basis.shape[1]
     residuals = np.einsum("cd,mk->ckdm", np.eye(k) - 1 / k, basis).reshape(k, k, -1)
-    by_effect = np.dstack([np.eye(k), np.tile(basis.T, (k, 1, 1)), residuals])[..., :n_rows]
+    return np.dstack([np.eye(k), np.tile(basis.T, (k, 1, 1)), residuals])
+
+
+def _information(seen: Floats, confusion: Floats, by_effect: Floats) -> Floats:
+    """What the labels say of each annotator's effects at unit scale, `(annotator, row, row)`."""
+    k, _, n_rows = by_effect.shape
     rates = confusion.transpose(2, 0, 1)[..., None].astype(float)
     centred = by_effect - (rates * by_effect).sum(axis=2, keepdims=True)
     roots = (np.sqrt(seen.T[:, :, None, None] * rates) * centred).reshape(-1, k * k, n_rows)
