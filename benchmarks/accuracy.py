@@ -14,14 +14,13 @@ from typing import Any
 import pandas as pd
 
 import bayescrowd as bc
-from bayescrowd.inference.approx import Approx
 from bayescrowd.result.catalogue import ESTIMATORS
 from benchmarks.common import CORE, ROOT, labels, score, show, truth
 
 OTHERS = ("trec", "relevance", "adult", "llmbar")
 KEPT = ROOT / "build" / "accuracy"
 METRICS = ("accuracy", "log_loss", "ece")
-#: For the table of every model. Item probabilities settle long before intervals do.
+#: Enough to load the compiled code.
 SHORT_CHAIN = {"chains": 1, "tune": 150, "draws": 100}
 
 
@@ -61,9 +60,8 @@ def _model_scores(name: str, model: str) -> dict[str, float] | None:
             estimator.validate(labels(name, gold=given))
         except bc.DataError:
             return None
-        options = {"method": "approx"} if Approx().serves(estimator) else SHORT_CHAIN
         KEPT.mkdir(parents=True, exist_ok=True)
-        bc.fit(labels(name), model, gold=given, progress=False, **options).items.to_csv(path)
+        bc.fit(labels(name), model, "approx", given, progress=False).items.to_csv(path)
     items = pd.read_csv(path, dtype={"item": str}, keep_default_na=False).set_index("item")
     return _scores(items, known if given is None else known.drop(given.index))
 

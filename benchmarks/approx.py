@@ -25,6 +25,7 @@ from benchmarks.commands import simulate
 from benchmarks.common import CORE, ROOT, fit_alone, labels, show
 
 APPROX = Settings("approx", progress=False)
+SHORT_NUTS = Settings("nuts", draws=150, chains=2, progress=False)
 PEER_ITERATIONS = 100
 #: Items, annotators, classes and labels an item.
 DESIGNS = ((2000, 50, 2, 3), (3000, 5, 2, 5), (2000, 100, 4, 5), (1000, 300, 3, 3))
@@ -104,10 +105,10 @@ def _suits(model: bc.Model, data: bc.Labels) -> bool:
 
 def _compare(model: bc.Model, name: str, data: bc.Labels) -> dict[str, Any]:
     fits, seconds = [], {}
-    for method in ("approx", "nuts"):
+    for settings in (APPROX, SHORT_NUTS):
         start = time.perf_counter()
-        fits.append(fit_alone(model, data, replace(APPROX, method=method)))
-        seconds[f"{method} seconds"] = time.perf_counter() - start
+        fits.append(fit_alone(model, data, settings))
+        seconds[f"{settings.method} seconds"] = time.perf_counter() - start
     ours, exact = (fit.items for fit in fits)
     if model.numeric:
         gap = (ours["value"] - exact["value"]).abs().mean() / exact["value"].std()

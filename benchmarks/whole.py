@@ -17,6 +17,8 @@ from bayescrowd.io import write_csv
 from benchmarks.commands import EARLIER, NO_EARLIER, Cost, bayescrowd, measure, output_of, simulate
 from benchmarks.common import DATA, ROOT, seeds, show, spread
 
+APPROX = ("--method", "approx")
+
 #: A command, given the seed and an empty folder for its results.
 type Command = Callable[[int, Path], Cost]
 
@@ -51,7 +53,7 @@ def startup(quick: bool) -> None:
         show("Dentists, warm caches", _race(commands, seeds(quick)))
         if not quick:
             cold = {name: partial(_cold, command) for name, command in commands.items()}
-            show("Dentists, with no compiled code in any cache", _race(cold, range(3), warm=False))
+            show("Dentists, with no compiled code in any cache", _race(cold, range(1), warm=False))
 
 
 def large(quick: bool) -> None:
@@ -60,13 +62,8 @@ def large(quick: bool) -> None:
     with tempfile.TemporaryDirectory() as name:
         file = simulate(Path(name), n_labels)
         commands = {
-            "bayescrowd fit --method approx": partial(_fit, file, flags=("--method", "approx")),
-            **{
-                f"... --model {model}": partial(
-                    _fit, file, flags=("--method", "approx", "--model", model)
-                )
-                for model in ("hierarchical", "minimax")
-            },
+            "bayescrowd fit --method approx": partial(_fit, file, flags=APPROX),
+            "... --model minimax": partial(_fit, file, flags=(*APPROX, "--model", "minimax")),
             "hierarchical, the fit alone": partial(_fit_alone, file, "hierarchical", ROOT),
             "minimax, the fit alone": partial(_fit_alone, file, "minimax", ROOT),
         }
@@ -81,7 +78,9 @@ def large(quick: bool) -> None:
             commands["crowd-kit script, default stopping rule"] = lambda _, out: measure(
                 *script, out / "items.csv"
             )
-        rows = _race(commands, seeds(quick), truth=file.with_name("truth.csv"))
+        rows = _race(
+            commands, seeds(quick), truths=dict.fromkeys(commands, file.with_name("truth.csv"))
+        )
     rows += [{"command": peer, "seconds": text} for peer, text in missing.items()]
     show(f"{n_labels:,} simulated labels", rows)
 
@@ -89,14 +88,14 @@ def large(quick: bool) -> None:
 def wide(quick: bool) -> None:
     """Crowds with 200 classes and with 100,000 annotators, beside trec by approx."""
     write = runpy.run_path(str(DATA.parent / "inputs" / "hard" / "make.py"))["write"]
-    trec = partial(_fit, DATA / "trec" / "labels.csv", flags=("--method", "approx"))
+    trec = partial(_fit, DATA / "trec" / "labels.csv", flags=APPROX)
     with tempfile.TemporaryDirectory() as name:
-        for crowd in ("many_classes", "many_annotators")[: 1 if quick else None]:
-            folder = write(crowd, 0, Path(name) / crowd)
-            commands = {"trec by approx": trec, crowd: partial(_fit, folder / "labels.csv")}
-            rows = _race(commands, seeds(quick), truth=folder / "truth.csv")
-            del rows[0]["accuracy %"]
-            show(f"{crowd}, the default command", rows)
+        crowds = ("many_classes", "many_annotators")[: 1 if quick else None]
+        files = {crowd: write(crowd, 0, Path(name) / crowd) / "labels.csv" for crowd in crowds}
+        commands = {crowd: partial(_fit, file) for crowd, file in files.items()}
+        truths = {crowd: file.with_name("truth.csv") for crowd, file in files.items()}
+        rows = _race({"trec by approx": trec} | commands, seeds(quick), truths=truths)
+    show("Wide crowds, the default command", rows)
 
 
 def _fit(file: Path, seed: int, out: Path, flags: tuple[str, ...] = (), **more: Any) -> Cost:
@@ -113,11 +112,15 @@ def _cold(command: Callable[..., Cost], seed: int, out: Path) -> Cost:
 
 
 def _race(
-    commands: Mapping[str, Command], seeds: range, *, warm: bool = True, truth: Path | None = None
+    commands: Mapping[str, Command],
+    seeds: range,
+    *,
+    warm: bool = True,
+    truths: Mapping[str, Path] | None = None,
 ) -> list[dict[str, Any]]:
     """Run the commands in turn for each seed, after a pass that warms the caches."""
     runs = [
-        [_run(command, seed, truth) for command in commands.values()]
+        [_run(command, seed, (truths or {}).get(name)) for name, command in commands.items()]
         for seed in [*seeds[:warm], *seeds]
     ][warm:]
     seconds, peak, size, accuracy = np.transpose(runs)

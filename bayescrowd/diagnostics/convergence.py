@@ -8,7 +8,7 @@ import xarray as xr
 
 from bayescrowd.data import Labels
 from bayescrowd.data.notice import Notice
-from bayescrowd.diagnostics import chains
+from bayescrowd.inference import mixing
 from bayescrowd.inference.sampler import Approximation, Draws
 from bayescrowd.inference.settings import Settings
 from bayescrowd.models.draws import SAMPLE_DIMS
@@ -75,8 +75,8 @@ def measure(posterior: xr.Dataset, stats: xr.Dataset) -> Convergence:
         some = np.ascontiguousarray(np.moveaxis(varying[..., start : start + AT_ONCE], 2, 0))
         # R-hat needs two chains; the halves of one serve as well.
         several = some if len(varying) > 1 else some[..., : 2 * half].reshape(len(some), 2, half)
-        r_hat.append(chains.r_hat(several).max())
-        ess.append(chains.bulk_ess(some).min())
+        r_hat.append(mixing.r_hat(several).max())
+        ess.append(mixing.bulk_ess(some).min())
     return Convergence(float(np.max(r_hat)), float(np.min(ess)), divergences)
 
 

@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 import bayescrowd as bc
+from bayescrowd.inference import mixing
 from bayescrowd.inference.density.native import SIGNATURE, Native
 from bayescrowd.inference.density.target import target_of
 from bayescrowd.inference.nuts import chains
@@ -144,3 +145,21 @@ def test_chains_start_further_apart_than_the_posterior_is_wide(many):
     posterior = chains.sample(bc.Hierarchical(), many, settings).posterior
     for name in ("prevalence", "skill", "scale"):
         assert (starts[name].std("draw") > 1.5 * posterior[name].std("draw")).all()
+
+
+def test_a_few_busy_annotators_move_together_as_freely_as_the_prior_allows():
+    data = crowd(4000, [0.6, 0.7, 0.8, 0.9] * 5).labels
+    found = chains.sample(bc.Hierarchical(), data, Settings(draws=150, chains=2, progress=False))
+    assert mixing.bulk_ess(found.posterior["skill"].to_numpy()[None])[0] > 100
+
+
+def test_chains_that_mix_slowly_go_on_for_longer(many, monkeypatch):
+    def run():
+        settings = Settings(draws=200, chains=2, progress=False)
+        found = chains.sample(bc.Hierarchical(), many, settings)
+        assert found.posterior.sizes["draw"] == 200
+        return float(found.groups["sample_stats"]["n_steps"].mean())
+
+    usual = run()
+    monkeypatch.setattr(chains, "LEAST_ESS", 10.0)
+    assert run() == pytest.approx(chains.MOST_THINNING * usual, rel=0.1)

@@ -90,6 +90,19 @@ class Chain:
         self.step_size = float(tuning[0])
         return run
 
+    def draw(self, n_draws: int, every: int) -> Run:
+        """Keep one point in `every`, with the steps and any divergence of those left out."""
+        if every == 1:
+            return self.advance(n_draws, points_only=True)
+        none, points = np.empty((0, 0)), np.empty((n_draws, len(self.position)))
+        run = Run(none, none, points, np.empty((n_draws, len(nuts.STATS))))
+        for n in range(n_draws):
+            some = self.advance(every)
+            run.points[n], run.stats[n] = some.points[-1], some.stats[-1]
+            for name in ("diverging", "n_steps"):
+                run.stat(name)[n] = some.stat(name).sum()
+        return run
+
     def gradients(self, positions: Floats) -> Floats:
         """They are NaN where the density is not finite."""
         positions = np.array(positions, order="C")

@@ -1,8 +1,9 @@
-"""Chains side by side, each run again if it diverges or ends the wrong way round."""
+"""Chains side by side, run again if they diverge, end the wrong way round or mix slowly."""
 
+import math
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -12,6 +13,7 @@ import xarray as xr
 from threadpoolctl import threadpool_limits
 
 from bayescrowd.data import DataError, Labels
+from bayescrowd.inference import mixing
 from bayescrowd.inference.density.target import Target, target_of
 from bayescrowd.inference.nuts.chain import Chain, Run
 from bayescrowd.inference.nuts.memory import check_memory
@@ -32,6 +34,9 @@ TARGETS = (0.8, 0.95, 0.99)
 MANY_ANNOTATORS = 20
 #: The share of `tune` that a chain takes if the approximate fit has done most of the work.
 SHORT_SHARE = 0.16
+#: Where the population's ESS is under this share of the draws, such chains go on, and keep only
+#: one draw in up to so many. It takes a fair number of draws to tell.
+LEAST_ESS, MOST_THINNING, FEWEST_TO_TELL = 0.075, 5, 400
 MOST_STARTS = 20
 _WHOLE = {"diverging": bool, "depth": np.uint64, "n_steps": np.uint64}
 
@@ -59,21 +64,44 @@ def sample(model: Model, data: Labels, settings: Settings) -> Draws:
                     plans[number] = _Plan(tune_step, runner.short_steps)
             if not plans:
                 break
-    posterior, stats = (
-        xr.concat(parts, "chain").assign_coords(chain=range(settings.chains))
-        for parts in zip(*found.values())
-    )
+        posterior, stats = _joined(found.values())
+        if runner.start is not None and (every := _thinning(posterior)) > 1:
+            slowly = [(chain, _Plan(tune_step, 0, every=every)) for chain in chains]
+            posterior, stats = _joined(
+                runner.run(slowly, target, partial(update, f"{model.name}: sampling for longer"))
+            )
     stats.attrs.update(inference_library="bayescrowd", target_accept=target)
     return Draws(posterior, {"sample_stats": stats})
 
 
+def _joined(chains: Iterable[tuple[xr.Dataset, xr.Dataset]]) -> tuple[xr.Dataset, xr.Dataset]:
+    posterior, stats = (
+        xr.concat(parts, "chain").assign_coords(chain=range(len(parts))) for parts in zip(*chains)
+    )
+    return posterior, stats
+
+
+def _thinning(posterior: xr.Dataset) -> int:
+    """How many draws to make for each one kept, so that twice the least ESS may be expected."""
+    shape = posterior.sizes["chain"], posterior.sizes["draw"]
+    if math.prod(shape) < FEWEST_TO_TELL or shape[1] < mixing.FEWEST_DRAWS:
+        return 1
+    population = posterior.drop_dims(["annotator", "item", "label"], errors="ignore")
+    draws = np.dstack([v.to_numpy().reshape(*shape, -1) for v in population.data_vars.values()])
+    share = mixing.bulk_ess(draws.transpose(2, 0, 1)).min() / math.prod(shape)
+    return min(math.ceil(2 * LEAST_ESS / share), MOST_THINNING) if share < LEAST_ESS else 1
+
+
 @dataclass(frozen=True)
 class _Plan:
-    """How a chain warms up, in how many steps, and what share of the usual misses it allows."""
+    """How a chain warms up and in how many steps, and how it then draws."""
 
     warm_up: Callable[[Chain, int, float], None]
     steps: int
+    #: The share of the usual gap between the acceptance rate and 1 that it allows.
     misses: float = 1.0
+    #: It keeps one draw in so many.
+    every: int = 1
 
 
 @dataclass(frozen=True)
@@ -127,7 +155,8 @@ class _Runner:
     def run(
         self, todo: list[tuple[Chain, _Plan]], accept: float, update: Callable[[float], None]
     ) -> list[tuple[xr.Dataset, xr.Dataset]]:
-        total, done = sum(plan.steps + self.settings.draws for _, plan in todo), [0] * len(todo)
+        total = sum(plan.steps + plan.every * self.settings.draws for _, plan in todo)
+        done = [0] * len(todo)
 
         def report(number: int, n_draws: int) -> None:
             if self.stopped.is_set():
@@ -139,7 +168,7 @@ class _Runner:
             chain, plan = todo[number]
             chain.report = partial(report, number)
             plan.warm_up(chain, plan.steps, 1 - plan.misses * (1 - accept))
-            return chain.advance(self.settings.draws, points_only=True)
+            return chain.draw(self.settings.draws, plan.every)
 
         with ThreadPoolExecutor(self.settings.cores or os.cpu_count()) as pool:
             try:

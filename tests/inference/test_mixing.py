@@ -6,8 +6,8 @@ import xarray as xr
 from arviz_stats.base import array_stats
 from scipy.signal import lfilter
 
-from bayescrowd.diagnostics import chains
 from bayescrowd.diagnostics.convergence import measure
+from bayescrowd.inference import mixing
 
 
 def varied(n_chains, n_draws):
@@ -25,8 +25,8 @@ def varied(n_chains, n_draws):
 @pytest.mark.parametrize("shape", [(4, 500), (2, 101), (3, 20), (2, 14), (4, 9), (4, 4), (2, 3)])
 def test_both_figures_match_arviz(shape):
     draws, axes = varied(*shape), {"chain_axis": 1, "draw_axis": 2}
-    np.testing.assert_allclose(chains.r_hat(draws), array_stats.rhat(draws, **axes), 1e-9)
-    np.testing.assert_allclose(chains.bulk_ess(draws), array_stats.ess(draws, **axes), 1e-9)
+    np.testing.assert_allclose(mixing.r_hat(draws), array_stats.rhat(draws, **axes), 1e-9)
+    np.testing.assert_allclose(mixing.bulk_ess(draws), array_stats.ess(draws, **axes), 1e-9)
 
 
 def test_the_worst_of_many_annotators_is_found():
