@@ -77,7 +77,9 @@ def measure(posterior: xr.Dataset, stats: xr.Dataset) -> Convergence:
         several = some if len(varying) > 1 else some[..., : 2 * half].reshape(len(some), 2, half)
         r_hat.append(mixing.r_hat(several).max())
         ess.append(mixing.bulk_ess(some).min())
-    return Convergence(float(np.max(r_hat)), float(np.min(ess)), divergences)
+    # Too few draws give no R-hat either.
+    worst = np.nan_to_num(np.max(r_hat), nan=STUCK_R_HAT, posinf=STUCK_R_HAT)
+    return Convergence(float(worst), float(np.min(ess)), divergences)
 
 
 def _problems(found: Convergence, posterior: xr.Dataset, data: Labels) -> list[str]:

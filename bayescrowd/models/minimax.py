@@ -116,7 +116,7 @@ class Minimax(Hierarchical):
 
         A draw of the approximation has `item_sd` in its place, and integrates as its EM did.
         """
-        if "item_sd" in params:
+        if "item_sd" in params and "confusability" not in params:
             return self._integrated(matched(self, params), patterns).posterior
         if "confusability" not in params:
             return super().class_posterior(params, patterns)

@@ -163,3 +163,11 @@ def test_chains_that_mix_slowly_go_on_for_longer(many, monkeypatch):
     usual = run()
     monkeypatch.setattr(chains, "LEAST_ESS", 10.0)
     assert run() == pytest.approx(chains.MOST_THINNING * usual, rel=0.1)
+
+
+def test_a_chain_that_stays_permuted_is_not_swapped_for_a_cold_one(many, monkeypatch):
+    monkeypatch.setattr(chains, "is_permuted", lambda *_: True)
+    monkeypatch.setattr(chains, "_thinning", lambda _: 2)
+    monkeypatch.setattr(chains, "TARGETS", (0.8, 0.9))
+    found = chains.sample(bc.Hierarchical(), many, Settings(draws=20, tune=100, chains=1))
+    assert found.groups["sample_stats"]["mean_tree_accept"].mean() > 0.5

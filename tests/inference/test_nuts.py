@@ -1,3 +1,4 @@
+import json
 from dataclasses import dataclass, replace
 
 import arviz as az
@@ -96,6 +97,11 @@ def test_a_start_without_a_density_is_refused_in_plain_words():
 def test_any_length_of_warm_up_gives_draws(model, tune):
     data = crowd(100, [0.8] * 25, per_item=4).labels
     assert bc.fit(data, model, "nuts", draws=5, tune=tune).posterior.sizes["draw"] == 5
+
+
+def test_too_few_draws_for_an_r_hat_give_a_summary_that_is_json(small_crowd):
+    fit = bc.fit(small_crowd.labels, "hierarchical", draws=4, tune=20, chains=1)
+    assert json.loads(json.dumps(fit.summary["diagnostics"], allow_nan=False))["max_r_hat"] > 1.05
 
 
 def test_an_interrupt_stops_every_chain(small_crowd, monkeypatch):

@@ -26,7 +26,7 @@ def rated():
     frame = wide.melt("item", var_name="annotator", value_name="label")
     frame = frame.sample(frac=0.8, random_state=0)
     with warnings.catch_warnings(action="ignore", category=bc.FitWarning):
-        fit = bc.fit(frame, "scalar", draws=100, tune=150, chains=2, progress=False)
+        fit = bc.fit(frame, "scalar", draws=400, tune=150, chains=2, progress=False)
     return fit, frame, pd.Series(truth)
 
 

@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -50,28 +50,36 @@ def sample(model: Model, data: Labels, settings: Settings) -> Draws:
     ):
         runner = _Runner.of(model, data, settings)
         chains = [runner.new_chain(runner.start) for _ in range(settings.chains)]
-        found: dict[int, tuple[xr.Dataset, xr.Dataset]] = {}
-        plans = dict.fromkeys(range(settings.chains), runner.first_plan)
-        for attempt, target in enumerate(TARGETS):
-            stage = f"{model.name}: {'retrying with smaller steps' if attempt else 'sampling'}"
-            todo = [(chains[number], plan) for number, plan in plans.items()]
-            found |= zip(plans, runner.run(todo, target, partial(update, stage)))
-            plans = {}
-            for number, (posterior, stats) in found.items():
-                if is_permuted(posterior, data):
-                    chains[number], plans[number] = runner.new_chain(None), runner.whole_plan
-                elif stats["diverging"].any():
-                    plans[number] = _Plan(tune_step, runner.short_steps)
-            if not plans:
-                break
-        posterior, stats = _joined(found.values())
+        posterior, stats = _settle(runner, chains, runner.first_plan, update)
         if runner.start is not None and (every := _thinning(posterior)) > 1:
-            slowly = [(chain, _Plan(tune_step, 0, every=every)) for chain in chains]
-            posterior, stats = _joined(
-                runner.run(slowly, target, partial(update, f"{model.name}: sampling for longer"))
-            )
-    stats.attrs.update(inference_library="bayescrowd", target_accept=target)
+            posterior, stats = _settle(runner, chains, _Plan(tune_step, 0, every=every), update)
     return Draws(posterior, {"sample_stats": stats})
+
+
+def _settle(
+    runner: "_Runner", chains: list[Chain], first: "_Plan", update: Callable[[str, float], None]
+) -> tuple[xr.Dataset, xr.Dataset]:
+    """Run every chain, and again each one that diverges or is permuted."""
+    found: dict[int, tuple[xr.Dataset, xr.Dataset]] = {}
+    plans = dict.fromkeys(range(len(chains)), first)
+    stage = "sampling" if first.every == 1 else "sampling for longer"
+    for target in TARGETS:
+        todo = [(chains[number], plan) for number, plan in plans.items()]
+        report = partial(update, f"{runner.model.name}: {stage}")
+        found |= zip(plans, runner.run(todo, target, report))
+        if target == TARGETS[-1]:
+            break
+        plans, stage = {}, "retrying with smaller steps"
+        for number, (posterior, stats) in found.items():
+            if is_permuted(posterior, runner.data):
+                chains[number] = runner.new_chain(None)
+                plans[number] = replace(runner.whole_plan, every=first.every)
+            elif stats["diverging"].any():
+                plans[number] = _Plan(tune_step, runner.short_steps, every=first.every)
+        if not plans:
+            break
+    posterior, stats = _joined(found.values())
+    return posterior, stats.assign_attrs(inference_library="bayescrowd", target_accept=target)
 
 
 def _joined(chains: Iterable[tuple[xr.Dataset, xr.Dataset]]) -> tuple[xr.Dataset, xr.Dataset]:
