@@ -111,8 +111,9 @@ class ItemResponse(Hierarchical):
         return _components(params, self.grid)
 
     def pattern_posterior(self, params: Params, patterns: Patterns) -> tuple[Floats, Floats]:
-        of_class = np.eye(patterns.evidence.shape[1]).repeat(int(self.nodes), axis=0)
-        runs = mixture.posterior_in_runs(*self.components(params), patterns)
+        (weights, table), n_classes = self.components(params), patterns.evidence.shape[1]
+        of_class = np.eye(n_classes).repeat(len(weights) // n_classes, axis=0)
+        runs = mixture.posterior_in_runs(weights, table, patterns)
         logliks, shares = zip(*((loglik, joint @ of_class) for _, loglik, joint in runs))
         return np.concatenate(logliks), np.concatenate(shares)
 

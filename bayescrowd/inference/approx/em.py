@@ -37,11 +37,16 @@ class Solution(NamedTuple):
 
 
 def solve(
-    new_family: Callable[[], Family], items: Items, data: Labels, *, report: Callable[[float], None]
+    new_family: Callable[[], Family],
+    items: Items,
+    data: Labels,
+    *,
+    report: Callable[[float], None],
+    widen: bool = True,
 ) -> Solution:
     """Run EM from a soft majority vote, and again if it ends with the classes permuted.
 
-    `report` is told the share of the work done.
+    `report` is told the share of the work done. Without `widen`, only the prevalence's mean is right.
     """
     n_classes = data.n_classes
     vote = (1 + n_classes * np.eye(n_classes)) / (2 * n_classes)
@@ -52,7 +57,7 @@ def solve(
         em = _EM(new_family(), items, em.shares[order], em.confusion[:, order])
         converged = em.converge(report)
     prevalence = em.prior + em.counts.components
-    kept = max(1 / _prevalence_response(em), em.prior.sum() / prevalence.sum())
+    kept = max(1 / _prevalence_response(em), em.prior.sum() / prevalence.sum()) if widen else 1.0
     return Solution(em.family, kept * prevalence, em.confusion, em.rounds, converged)
 
 

@@ -39,6 +39,15 @@ class Native:
         failed = self.function.ctypes(*(a.ctypes.data for a in (point, vector, number, self.slots)))
         return -np.inf if failed else float(number[0]), vector
 
+    def vectors(self, points: Floats) -> Floats:
+        """The vector at each of `points (n, size)`."""
+        points = np.ascontiguousarray(points, dtype=float)
+        out, number = np.full((len(points), self.n_results), np.nan), np.empty(1)
+        point, vector, *rest = (a.ctypes.data for a in (points, out, number, self.slots))
+        for n in range(len(points)):
+            self.function.ctypes(point + n * points.strides[0], vector + n * out.strides[0], *rest)
+        return out
+
 
 def cache_file(name: str) -> Path:
     folder = Path(os.environ.get("BAYESCROWD_CACHE") or platformdirs.user_cache_dir("bayescrowd"))

@@ -22,6 +22,9 @@ from bayescrowd.models.axes import as_dataset, storage_type
 from bayescrowd.models.base import Model
 from bayescrowd.models.registry import MODELS
 
+#: Draws are mapped back in batches of about this many numbers, which stay in the cache.
+BATCH_VALUES = 100_000
+
 
 @dataclass(frozen=True)
 class Target:
@@ -130,10 +133,12 @@ def _from_program(
         }
         rows = [array.reshape(len(points), -1) for array in draws.values()]
         ends, variables = np.cumsum([row.shape[1] for row in rows]).tolist(), backward.native()
-        for n, point in enumerate(points):
-            values = variables(point)[1]
-            for row, end in zip(rows, ends):
-                row[n] = values[end - row.shape[1] : end]
+        step = max(1, BATCH_VALUES // ends[-1])
+        for at in (slice(n, n + step) for n in range(0, len(points), step)):
+            for row, values in zip(
+                rows, np.split(variables.vectors(points[at]), ends[:-1], axis=1)
+            ):
+                row[at] = values
         return as_dataset(draws, program.kept, coords)
 
     return Target(

@@ -30,7 +30,7 @@ from bayescrowd.models.orientation import is_permuted
 #: The acceptance rate aimed at in the first run and in each retry. Higher means smaller steps.
 TARGETS = (0.8, 0.95, 0.99)
 #: With fewer annotators their scales have long tails, which the approximate fit does not show.
-#: Chains then take the whole warm-up, and miss the acceptance rate of 1 by half as much.
+#: Chains then take half of the usual warm-up, and miss the acceptance rate of 1 by half as much.
 MANY_ANNOTATORS = 20
 #: The share of `tune` that a chain takes if the approximate fit has done most of the work.
 SHORT_SHARE = 0.16
@@ -143,7 +143,7 @@ class _Runner:
         if self.start is None:
             return self.whole_plan
         if self.data.n_annotators < MANY_ANNOTATORS:
-            return _Plan(warm_up, self.settings.tune, misses=0.5)
+            return _Plan(warm_up, -(-self.settings.tune // 2), misses=0.5)
         return _Plan(short_warm_up, self.short_steps)
 
     def new_chain(self, start: Start | None) -> Chain:

@@ -58,7 +58,7 @@ def prepared_start(
         return None
     assert isinstance(model, Hierarchical)
     new_family = partial(FAMILIES[type(model)], model, data.n_annotators, data.n_classes)
-    solution = solve(new_family, Approx().items(data), data, report=lambda done: None)
+    solution = solve(new_family, Approx().items(data), data, report=lambda done: None, widen=False)
     family, k, places = solution.family, data.n_classes, target.places
     shares = solution.prevalence / solution.prevalence.sum()
     values = {name: 0 * value for name, value in example.items()}
