@@ -46,7 +46,8 @@ def solve(
 ) -> Solution:
     """Run EM from a soft majority vote, and again if it ends with the classes permuted.
 
-    `report` is told the share of the work done. Without `widen`, only the prevalence's mean is right.
+    `report` is told the share of the work done. Without `widen`, only the prevalence's mean is
+    right.
     """
     n_classes = data.n_classes
     vote = (1 + n_classes * np.eye(n_classes)) / (2 * n_classes)
